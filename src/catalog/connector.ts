@@ -1,0 +1,116 @@
+import { type ErrorDetails, PawlError } from "../errors.ts";
+
+export type JsonSchema = boolean | { [keyword: string]: unknown };
+
+/** What a tool says about itself. */
+export interface Claims {
+  readOnly?: boolean;
+  /** Running it again with the same idempotency key has no further effect. */
+  idempotent?: boolean;
+  destructive?: boolean;
+  openWorld?: boolean;
+  /** It may overlap with other parallel calls although it writes. */
+  parallel?: boolean;
+}
+
+export interface ToolDefinition extends Claims {
+  /** Exactly as its source spells it. */
+  name: string;
+  description?: string;
+  input?: JsonSchema;
+  output?: JsonSchema;
+  examples?: readonly unknown[];
+  /** `reexecute`: a read whose result is never stored. Replay calls it again and compares a keyed hash. */
+  replay?: "record" | "reexecute";
+  /** Replaces the `callMs` limit. */
+  timeoutMs?: number;
+  /** Whether its connector's `revert` can undo it. */
+  revertible?: boolean;
+  /** Checks arguments in place of `input`, and gives one line for each fault. */
+  validate?(args: unknown): Promise<string[]>;
+}
+
+/** Never changed once returned. A connector returns the same object until its tools change. */
+export interface ToolListing {
+  tools: readonly ToolDefinition[];
+  /** Where calls go, with no secret in it. An approval does not carry over to another endpoint. */
+  endpoint?: string;
+  /** What the source tells a model about using its tools. */
+  instructions?: string;
+  /** Changes whenever a schema does. With it, schemas are read only for the tools that are called. */
+  schemaVersion?: string;
+}
+
+/** What the host's `credentials` function gave for one principal and connector. Never journaled. */
+export interface Credentials {
+  /** Added to each HTTP request. */
+  headers?: Record<string, string>;
+  /** Added to the environment of a child server. */
+  env?: Record<string, string>;
+  [name: string]: unknown;
+}
+
+export interface Caller {
+  principal: string | undefined;
+  credentials: Credentials | undefined;
+}
+
+export interface Progress {
+  message?: string;
+  progress?: number;
+  total?: number;
+}
+
+export interface CallContext extends Caller {
+  executionId: string;
+  /** `<parent>:code:<n>` */
+  callId: string;
+  /** The same for every attempt at this call. */
+  idempotencyKey: string;
+  /** Aborts at a timeout, at a cancel, and for a read at the program's end. */
+  signal: AbortSignal;
+  progress(update: Progress | string): void;
+  /** The last checkpoint that this connector saved in this execution. */
+  checkpoint: unknown;
+  /** Journals a small value for later calls, which may run in another process. */
+  saveCheckpoint(value: unknown): void;
+}
+
+/** A source of tools. It never sees a replayed call, and may be called concurrently. */
+export interface Connector {
+  readonly name: string;
+  /** The claims of an `untrusted` connector's tools are ignored. */
+  readonly trust: "local" | "trusted" | "untrusted";
+  /** A `json` connector is given only arguments that JSON holds without loss. */
+  readonly values: "json" | "any";
+  /** Cheap when nothing has changed. Settles within a bounded time; rejects with a `PawlError` when the source is down. */
+  list(caller: Caller): Promise<ToolListing>;
+  /**
+   * Owns `args`. A throw means that the call definitely failed, unless it is a `ToolError` with an unknown outcome, or
+   * is no `ToolError` and comes after `signal` aborted.
+   */
+  call(tool: string, args: unknown, context: CallContext): Promise<unknown>;
+  /** Undoes a call of a `revertible` tool. Throws as `call` does. */
+  revert?(tool: string, args: unknown, result: unknown, context: CallContext): Promise<void>;
+  close?(): Promise<void>;
+}
+
+export interface ToolErrorDetails extends ErrorDetails {
+  /** `unknown`: the request may have been carried out, but no answer came. */
+  outcome?: "failed" | "unknown";
+  /** Plain JSON properties for the error that the program catches. */
+  data?: Record<string, unknown>;
+}
+
+/** A failed call whose connector knows whether it may have had an effect. */
+export class ToolError extends PawlError {
+  override readonly name: string = "ToolError";
+  readonly outcome: "failed" | "unknown";
+  readonly data: Record<string, unknown> | undefined;
+
+  constructor(code: string, message: string, details: ToolErrorDetails = {}) {
+    super(code, message, details);
+    this.outcome = details.outcome ?? "failed";
+    this.data = details.data;
+  }
+}

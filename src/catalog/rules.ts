@@ -1,0 +1,25 @@
+import type { Json } from "../values/encoded.ts";
+
+/** A test of one argument. A bare string is a glob; any other bare value must be equal. */
+export type Condition =
+  | string
+  | number
+  | boolean
+  | null
+  | { equals?: Json; in?: Json[]; glob?: string; under?: string; lt?: number; lte?: number; gt?: number; gte?: number };
+
+/** A glob over `connector.tool`, optionally with conditions keyed by an argument's dotted path. All must hold. */
+export type Rule = string | { tool: string; when: Record<string, Condition> };
+
+export interface PolicyRules {
+  allow?: readonly Rule[];
+  ask?: readonly Rule[];
+  deny?: readonly Rule[];
+}
+
+/** Globs of tools that the user vouches for. They count whether or not the connector is trusted. */
+export interface Hints {
+  readOnly?: readonly string[];
+  idempotent?: readonly string[];
+  parallel?: readonly string[];
+}

@@ -1,0 +1,58 @@
+import type { Claims, Connector, Credentials } from "../catalog/connector.ts";
+import type { Hints, PolicyRules } from "../catalog/rules.ts";
+import type { Clock } from "../journal/clock.ts";
+import type { Limits } from "../journal/limits.ts";
+import type { Store } from "../journal/store.ts";
+import type { Executor } from "../sandbox/executor.ts";
+
+export type Verdict = "allow" | "ask" | "deny";
+
+/** A call as policy and hooks see it. `args` is a copy. */
+export interface CallInfo {
+  executionId: string;
+  seq: number;
+  callId: string;
+  /** `connector.tool`, with the tool's original name. */
+  tool: string;
+  args: unknown;
+  principal: string | undefined;
+  /** The claims that count. */
+  claims: Claims;
+}
+
+/**
+ * Has the last word on each call that no `deny` rule stops. `proposed` is what the rules and the default say, and
+ * stands when nothing is returned. A throw denies the call.
+ */
+export type PolicyResolver = (call: CallInfo, proposed: Verdict) => Verdict | undefined | Promise<Verdict | undefined>;
+
+/** Asked once for each connector that a pass uses. */
+export type CredentialResolver = (request: {
+  principal: string | undefined;
+  connector: string;
+}) => Credentials | undefined | Promise<Credentials | undefined>;
+
+export interface Hooks {
+  /** Runs in call order, just before a call starts. A throw fails the call, which is then never sent. */
+  beforeCall?(call: CallInfo): void | Promise<void>;
+  /** What it returns is journaled and given to the program in place of the result. */
+  transformResult?(call: CallInfo, result: unknown): unknown;
+  /** Runs in call order, once the outcome is committed. What it throws is ignored. */
+  afterCall?(call: CallInfo, outcome: { result: unknown } | { error: { code: string; message: string } }): unknown;
+}
+
+/** What an engine is made of. It closes none of them. */
+export interface EngineParts {
+  store: Store;
+  executor: Executor;
+  connectors: readonly Connector[];
+  policy?: PolicyRules;
+  hints?: Hints;
+  limits?: Partial<Limits>;
+  resolvePolicy?: PolicyResolver;
+  credentials?: CredentialResolver;
+  hooks?: Hooks;
+  clock?: Clock;
+  /** How long another process waits for this one once it falls silent. Default 15,000. */
+  leaseMs?: number;
+}
