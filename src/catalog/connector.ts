@@ -85,6 +85,8 @@ export interface Connector {
   readonly values: "json" | "any";
   /** Cheap when nothing has changed. Settles within a bounded time; rejects with a `PawlError` when the source is down. */
   list(caller: Caller): Promise<ToolListing>;
+  /** As `list`, but asks the source itself and no cache. Called once when a program names a tool that the listing lacks. */
+  refresh?(caller: Caller): Promise<ToolListing>;
   /**
    * Owns `args`. A throw means that the call definitely failed, unless it is a `ToolError` with an unknown outcome, or
    * is no `ToolError` and comes after `signal` aborted.
