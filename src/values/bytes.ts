@@ -1,4 +1,4 @@
-import { apply, bufferOf, charCodeAt, exec, fromCharCode, native, typedLength } from "./intrinsics.ts";
+import { apply, bufferOf, charCodeAt, exec, fromCharCode, min, native, typedLength } from "./intrinsics.ts";
 
 interface Base64 {
   write(bytes: Uint8Array): string;
@@ -32,7 +32,7 @@ function throughBtoa(): Base64 {
       const copy = new native.Uint8Array(bytes);
       let binary = "";
       for (let start = 0; start < length; start += chunk) {
-        const part = new native.Uint8Array(bufferOf(copy), start, length - start < chunk ? length - start : chunk);
+        const part = new native.Uint8Array(bufferOf(copy), start, min(length - start, chunk));
         binary += apply(fromCharCode, undefined, part);
       }
       return btoa(binary);

@@ -7,7 +7,7 @@ type Method = (...args: never[]) => unknown;
 
 /** Turns a method into a function that takes its receiver first. */
 function unbind<F>(method: Method | undefined): F {
-  return Function.prototype.call.bind(method) as F;
+  return Function.prototype.call.bind(method as Method) as F;
 }
 
 function getter<T>(prototype: object, key: PropertyKey): (self: object) => T {
@@ -21,6 +21,7 @@ export const { isView } = ArrayBuffer;
 export const { parse, stringify } = JSON;
 export const { apply } = Reflect;
 export const { fromCharCode } = String;
+export const { min } = Math;
 export const objectPrototype: object = Object.prototype;
 export const arrayPrototype: object = Array.prototype;
 export const textOf: (value: unknown) => string = String;

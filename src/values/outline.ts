@@ -10,6 +10,7 @@ import {
   keys,
   mapEntries,
   mapSize,
+  min,
   nextEntry,
   nextValue,
   setSize,
@@ -121,7 +122,7 @@ function elements(items: unknown[]): Outline {
     filled ??= keys(items);
     while (cursor < filled.length && +(filled[cursor] as string) < index) cursor++;
     const following = +(filled[cursor] ?? items.length);
-    const end = following < items.length ? following : items.length;
+    const end = min(following, items.length);
     const holes = end - index + 1;
     index = end;
     return note(`<${holes} empty item${holes === 1 ? "" : "s"}>`);
@@ -154,7 +155,7 @@ function members(set: object): Outline {
 }
 
 function numbers(value: object): Outline {
-  const view = (isView(value) && typedName(value) !== undefined ? value : bytesOf(value)) as ArrayLike<unknown>;
+  const view = (isView(value) && typedName(value) !== undefined ? value : bytesOf(value)) as Uint8Array;
   const length = typedLength(view);
   let index = 0;
   const next = (): Part | undefined => (index < length ? part("", view[index++]) : undefined);
