@@ -1,0 +1,136 @@
+import { type Clock, systemClock } from "../journal/clock.ts";
+import type { IndexEntry, IndexQuery, Store, StoredDocument } from "../journal/store.ts";
+import { mayAcquire, refusalOf } from "./conditions.ts";
+import { byKey } from "./order.ts";
+import { createSubscribers } from "./subscribers.ts";
+
+/** `entry.owner` is the last owner, whether or not its lease still lasts. */
+interface Stored {
+  entry: IndexEntry;
+  records: string[];
+}
+
+function matches(entry: IndexEntry, query: IndexQuery): boolean {
+  return (
+    (query.idPrefix === undefined || entry.id.startsWith(query.idPrefix)) &&
+    (query.status === undefined || query.status.includes(entry.status)) &&
+    (query.principal === undefined || entry.principal === query.principal) &&
+    (query.owner === undefined || entry.owner === query.owner) &&
+    (query.createdSince === undefined || entry.createdAt >= query.createdSince) &&
+    (query.createdBefore === undefined || entry.createdAt < query.createdBefore) &&
+    (query.updatedBefore === undefined || entry.updatedAt < query.updatedBefore)
+  );
+}
+
+/**
+ * A store that lasts as long as the object does. It holds nothing that needs closing, so `close` leaves it usable and
+ * several runtimes may share it, together or in turn.
+ */
+export function createMemoryStore(options: { clock?: Clock } = {}): Store {
+  const clock = options.clock ?? systemClock;
+  const executions = new Map<string, Stored>();
+  const oldestFirst: IndexEntry[] = [];
+  const leases = new Map<string, number>();
+  const namespaces = new Map<string, Map<string, StoredDocument>>();
+  const subscribers = createSubscribers();
+
+  const holderOf = ({ owner }: IndexEntry): string | undefined =>
+    owner !== undefined && (leases.get(owner) ?? Number.NEGATIVE_INFINITY) > clock.now() ? owner : undefined;
+  const shown = (entry: IndexEntry): IndexEntry => ({ ...entry, owner: holderOf(entry) });
+
+  /** The number of entries that come before the end of a listing's previous page. */
+  function countOlder(after: IndexQuery["after"]): number {
+    if (!after) return oldestFirst.length;
+    const last = executions.get(after.id)?.entry;
+    if (last?.createdAt === after.createdAt) return oldestFirst.lastIndexOf(last);
+    return oldestFirst.findLastIndex((entry) => entry.createdAt <= after.createdAt) + 1;
+  }
+
+  return {
+    async create({ id, status, description, principal, createdAt, records, owner }) {
+      if (executions.has(id)) return false;
+      const epoch = owner === undefined ? 0 : 1;
+      const { length } = records;
+      const entry = { id, status, description, principal, createdAt, updatedAt: createdAt, length, epoch, owner };
+      executions.set(id, { entry, records: [...records] });
+      oldestFirst.splice(oldestFirst.findLastIndex((other) => other.createdAt <= createdAt) + 1, 0, entry);
+      return true;
+    },
+    async append(id, append) {
+      const stored = executions.get(id);
+      if (!stored) return "missing";
+      const { entry, records } = stored;
+      const refusal = refusalOf(append, entry);
+      if (refusal) return refusal;
+      for (const record of append.records) records.push(record);
+      entry.length = records.length;
+      if (append.index) {
+        entry.status = append.index.status;
+        entry.updatedAt = append.index.updatedAt;
+      }
+      if (append.release) entry.owner = undefined;
+      if (append.ifEpoch === undefined) subscribers.notify();
+      return "appended";
+    },
+    async read(id, from = 0) {
+      return executions.get(id)?.records.slice(Math.max(from, 0)) ?? [];
+    },
+    async get(id) {
+      const stored = executions.get(id);
+      return stored && shown(stored.entry);
+    },
+    async list(query) {
+      const found: IndexEntry[] = [];
+      for (let at = countOlder(query.after) - 1; at >= 0 && found.length < query.limit; at--) {
+        const entry = oldestFirst[at];
+        if (entry && matches(entry, query)) found.push(shown(entry));
+      }
+      return found;
+    },
+    async remove(id, ifLength) {
+      const entry = executions.get(id)?.entry;
+      if (entry?.length !== ifLength) return false;
+      oldestFirst.splice(oldestFirst.indexOf(entry), 1);
+      return executions.delete(id);
+    },
+
+    async renew(owner, leaseMs) {
+      leases.set(owner, clock.now() + leaseMs);
+    },
+    async resign(owner) {
+      leases.delete(owner);
+      for (const entry of oldestFirst) if (entry.owner === owner) entry.owner = undefined;
+    },
+    async acquire(id, owner, replacing) {
+      const entry = executions.get(id)?.entry;
+      if (!entry || !mayAcquire(holderOf(entry), owner, replacing)) return undefined;
+      entry.owner = owner;
+      return ++entry.epoch;
+    },
+    async release(id, epoch) {
+      const entry = executions.get(id)?.entry;
+      if (entry?.epoch === epoch) entry.owner = undefined;
+    },
+
+    async getDocument(namespace, key) {
+      const document = namespaces.get(namespace)?.get(key);
+      return document && { ...document };
+    },
+    async putDocument(namespace, key, value, ifVersion) {
+      const documents = namespaces.get(namespace) ?? new Map<string, StoredDocument>();
+      if ((documents.get(key)?.version ?? 0) !== ifVersion) return false;
+      namespaces.set(namespace, documents.set(key, { key, value, version: ifVersion + 1 }));
+      return true;
+    },
+    async removeDocument(namespace, key, ifVersion) {
+      const documents = namespaces.get(namespace);
+      return documents?.get(key)?.version === ifVersion && documents.delete(key);
+    },
+    async listDocuments(namespace) {
+      return Array.from(namespaces.get(namespace)?.values() ?? [], (document) => ({ ...document })).sort(byKey);
+    },
+
+    subscribe: subscribers.add,
+    async close() {},
+  };
+}

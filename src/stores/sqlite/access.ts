@@ -1,0 +1,68 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { storeClosed } from "../closed.ts";
+import type { Connection, Transaction } from "./connection.ts";
+import { isBusy, storeFailure } from "./failures.ts";
+
+/** Waits for a busy database without blocking the event loop, and turns every failure into a `PawlError`. */
+export interface Access {
+  /** `work` may be run several times. It does not wait behind writes. */
+  read<T>(work: () => T): Promise<T>;
+  /** One transaction. Writes are committed in the order they were asked for. */
+  write<T>(work: (transaction: Transaction) => T): Promise<T>;
+  /** Refuses new work, and lets the work that is waiting finish. */
+  close(): Promise<void>;
+}
+
+const LONGEST_PAUSE_MS = 25;
+
+/** Waits in real time whatever the store's clock is, since it waits for another process. */
+export function createAccess(connection: Connection, path: string, busyMs: number): Access {
+  const waiting = new Set<Promise<unknown>>();
+  let lastWaitingWrite: Promise<unknown> | undefined;
+  let closing: Promise<void> | undefined;
+
+  async function retry<T>(work: () => T, turn: Promise<unknown> | undefined): Promise<T> {
+    const start = performance.now();
+    await turn;
+    for (;;) {
+      try {
+        return work();
+      } catch (thrown) {
+        const waited = performance.now() - start;
+        if (!isBusy(thrown) || waited >= busyMs) throw storeFailure(path, thrown);
+        // A busy writer frees the lock only for moments, so look often at first, and out of step with other waiters.
+        await delay(1 + Math.random() * Math.min(waited / 50, LONGEST_PAUSE_MS));
+      }
+    }
+  }
+
+  function perform<T>(work: () => T, ordered: boolean): Promise<T> {
+    if (closing) return Promise.reject(storeClosed());
+    const turn = ordered ? lastWaitingWrite : undefined;
+    if (!turn) {
+      try {
+        return Promise.resolve(work());
+      } catch (thrown) {
+        if (!isBusy(thrown)) return Promise.reject(storeFailure(path, thrown));
+      }
+    }
+    const result = retry(work, turn);
+    const forget = (): void => {
+      waiting.delete(settled);
+      if (lastWaitingWrite === settled) lastWaitingWrite = undefined;
+    };
+    const settled: Promise<void> = result.then(forget, forget);
+    waiting.add(settled);
+    if (ordered) lastWaitingWrite = settled;
+    return result;
+  }
+
+  return {
+    read: (work) => perform(work, false),
+    write: (work) => perform(() => connection.transaction(work), true),
+    close() {
+      closing ??= Promise.all(waiting).then(() => connection.close());
+      return closing;
+    },
+  };
+}

@@ -1,0 +1,128 @@
+import { chmodSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import type Database from "libsql";
+import { Damage, isBusy, systemCode } from "./failures.ts";
+
+/** Never a boolean, which makes libsql abort the process. Numbers are bound as floating point. */
+export type Parameter = string | number | Buffer | null;
+export type Row = unknown[];
+
+/** One synchronous connection. It never waits for a lock: a busy database throws at once. */
+export interface Connection {
+  /** Runs statements that take no parameters and return nothing. */
+  exec(sql: string): void;
+  all(sql: string, parameters?: Parameter[]): Row[];
+  /** Runs `work`, which may read several times, on one snapshot. */
+  snapshot<T>(work: () => T): T;
+  /** Runs `work` with the write lock held, and commits; if anything throws, nothing is kept. */
+  transaction<T>(work: (transaction: Transaction) => T): T;
+  close(): void;
+}
+
+export interface Transaction {
+  /** Returns the number of rows changed. */
+  run(sql: string, parameters: Parameter[]): number;
+  first(sql: string, parameters: Parameter[]): Row | undefined;
+}
+
+const OWNER_ONLY = 0o600;
+const MOST_CACHED_STATEMENTS = 200;
+
+/** SQLite gives the -wal and -shm files the mode of the database. */
+function prepareFile(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    // Only a new file is opened here: closing any descriptor of a file drops all of this process's locks on it.
+    closeSync(openSync(path, "wx", OWNER_ONLY));
+  } catch (thrown) {
+    if (systemCode(thrown) !== "EEXIST") throw thrown;
+    if (!statSync(path).isFile()) throw new Damage("it is not a file");
+  }
+}
+
+/** Takes back the access that a copy or a restore has given to others. */
+export function keepOwnerOnly(path: string): void {
+  for (const file of [path, `${path}-wal`, `${path}-shm`]) {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (stats && stats.uid === process.getuid?.() && stats.mode & 0o077) chmodSync(file, stats.mode & OWNER_ONLY);
+  }
+}
+
+/**
+ * libsql does not reset a prepared statement that fails. One that met a lock stays active, and while it does, later
+ * writes report success without being committed and later reads see an old snapshot. So the write lock is only ever
+ * taken by `exec`, which keeps no statement, and a read that met a lock is run to its end before anything else.
+ */
+export async function connect(path: string): Promise<Connection> {
+  const { default: Libsql } = await import("libsql");
+  prepareFile(path);
+  const database = new Libsql(path, { timeout: 0 });
+  const statements = new Map<string, Database.Statement<unknown[]>>();
+  let finishBlockedRead: (() => unknown) | undefined;
+
+  function prepared(sql: string): Database.Statement<unknown[]> {
+    let statement = statements.get(sql);
+    if (!statement) {
+      if (statements.size >= MOST_CACHED_STATEMENTS) statements.clear();
+      statement = database.prepare(sql);
+      if (statement.reader) statement.raw();
+      statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  function unblock(): void {
+    try {
+      finishBlockedRead?.();
+    } catch (thrown) {
+      if (isBusy(thrown)) throw thrown;
+    }
+    finishBlockedRead = undefined;
+  }
+
+  function exec(sql: string): void {
+    unblock();
+    database.exec(sql);
+  }
+
+  function between<T>(begin: string, work: () => T): T {
+    exec(begin);
+    try {
+      const result = work();
+      database.exec("COMMIT");
+      return result;
+    } catch (thrown) {
+      // `get` would run a failed statement again with its old parameters.
+      statements.clear();
+      if (database.inTransaction) database.exec("ROLLBACK");
+      throw thrown;
+    }
+  }
+
+  const transaction: Transaction = {
+    run: (sql, parameters) => prepared(sql).run(parameters).changes,
+    first: (sql, parameters) => prepared(sql).get(parameters) as Row | undefined,
+  };
+
+  return {
+    exec,
+    all(sql, parameters = []) {
+      unblock();
+      const statement = prepared(sql);
+      try {
+        return statement.all(parameters) as Row[];
+      } catch (thrown) {
+        if (isBusy(thrown)) finishBlockedRead = () => statement.all(parameters);
+        throw thrown;
+      }
+    },
+    snapshot: (work) => between("BEGIN", work),
+    transaction: (work) => between("BEGIN IMMEDIATE", () => work(transaction)),
+    close() {
+      // libsql lets go of the file once the last statement has been collected.
+      statements.clear();
+      finishBlockedRead = undefined;
+      database.close();
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { Store, StoredDocument } from "../../journal/store.ts";
+import { byKey } from "../order.ts";
+import type { Access } from "./access.ts";
+import { bytesOf, quote, unquote } from "./columns.ts";
+import type { Connection, Row } from "./connection.ts";
+
+type Documents = Pick<Store, "getDocument" | "putDocument" | "removeDocument" | "listDocuments">;
+
+const LIST = "SELECT CAST(key AS BLOB), CAST(value AS BLOB), version FROM documents WHERE namespace = ?";
+const GET = `${LIST} AND key = ?`;
+const INSERT = "INSERT INTO documents VALUES (?1, ?2, ?3 + 1, ?4) ON CONFLICT DO NOTHING";
+const UPDATE = "UPDATE documents SET version = ?3 + 1, value = ?4 WHERE namespace = ?1 AND key = ?2 AND version = ?3";
+const DELETE = "DELETE FROM documents WHERE namespace = ? AND key = ? AND version = ?";
+
+function documentOf([key, value, version]: Row): StoredDocument {
+  return { key: unquote(key), value: bytesOf(value).toString(), version: Number(version) };
+}
+
+export function createDocuments(connection: Connection, { read, write }: Access): Documents {
+  return {
+    getDocument: (namespace, key) => read(() => connection.all(GET, [quote(namespace), quote(key)]).map(documentOf)[0]),
+    putDocument(namespace, key, value, ifVersion) {
+      const parameters = [quote(namespace), quote(key), ifVersion, Buffer.from(value)];
+      return write(({ run }) => run(ifVersion === 0 ? INSERT : UPDATE, parameters) === 1);
+    },
+    removeDocument: (namespace, key, ifVersion) =>
+      write(({ run }) => run(DELETE, [quote(namespace), quote(key), ifVersion]) === 1),
+    listDocuments: (namespace) =>
+      read(() =>
+        connection
+          .all(LIST, [quote(namespace)])
+          .map(documentOf)
+          .sort(byKey),
+      ),
+  };
+}
