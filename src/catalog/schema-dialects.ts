@@ -85,6 +85,11 @@ export function normalizeSchema(root: JsonSchema): NormalSchema {
       delete schema.enum;
       schema.not = {};
     }
+    if ("$dynamicRef" in schema) {
+      // Ajv resolves most dynamic references to the root, and so refuses good arguments. The static target is safer.
+      schema.allOf = [schema.allOf ?? [], { $ref: schema.$dynamicRef }].flat();
+      delete schema.$dynamicRef;
+    }
     restateBounds(schema);
     return source.nullable === true ? allowNull(schema) : schema;
   }

@@ -211,7 +211,8 @@ function prepare(root: unknown, maxBytes: number, escaped: boolean): Prepared {
           }
         }
       }
-      if (name[0] === MARK) markedKeys = true;
+      // The comparison spares most keys the indexing, which allocates in QuickJS.
+      if (name >= MARK && name[0] === MARK) markedKeys = true;
       if (copy !== undefined) copy[escaped && name[0] === MARK ? MARK + name : name] = tree;
     }
     return copy ?? fields;

@@ -49,8 +49,8 @@ function escapeOf(character: string): string {
   if (character === "\\" || character === "\n" || character === "\r" || character === "\t") {
     return slice(stringify(character), 1, -1);
   }
-  const hex = character.charCodeAt(0).toString(16).toUpperCase();
-  return hex.length > 2 ? `\\u${hex}` : `\\x${hex.padStart(2, "0")}`;
+  const hex = character.charCodeAt(0).toString(16);
+  return hex.length > 2 ? `\\u${hex}` : `\\x${hex.toUpperCase().padStart(2, "0")}`;
 }
 
 /** Reads no more of the text than is needed to fill `room`. */
