@@ -1,0 +1,78 @@
+import { type Caller, type Connector, ToolError } from "../../catalog/connector.ts";
+import { PawlError } from "../../errors.ts";
+import type { DocumentCache } from "./cache.ts";
+import { Link } from "./link.ts";
+import type { McpServer, McpServerOptions } from "./options.ts";
+import { identityOf, targetOf } from "./target.ts";
+
+export type { McpClient, McpServerOptions } from "./options.ts";
+
+/** Past this many sets of credentials, the one that has been idle longest is disconnected. */
+const MAX_LINKS = 32;
+
+export interface McpContext {
+  /** Where tool lists are kept between processes. */
+  cache?: DocumentCache;
+}
+
+/** The tools of one MCP server. Nothing is started, and the SDK is not loaded, until the server is needed. */
+export function createMcpConnector(name: string, options: McpServerOptions, context: McpContext = {}): Connector {
+  const server = serverOf(name, options);
+  /** Least recently used first. */
+  const links = new Map<string, { link: Link; users: number }>();
+  const closing = new Set<Promise<void>>();
+  let closed = false;
+
+  function drop(identity: string, link: Link): void {
+    links.delete(identity);
+    const done = link.close().finally(() => closing.delete(done));
+    closing.add(done);
+  }
+
+  async function using<T>(caller: Caller, work: (link: Link) => Promise<T>): Promise<T> {
+    if (closed) throw new ToolError("connector_down", `The connector of MCP server "${name}" has been closed`);
+    const identity = identityOf(server, caller);
+    const entry = links.get(identity) ?? {
+      link: new Link(name, options, targetOf(name, server, caller), context.cache),
+      users: 0,
+    };
+    links.delete(identity);
+    links.set(identity, entry);
+    entry.users++;
+    try {
+      return await work(entry.link);
+    } finally {
+      entry.users--;
+      for (const [other, { link, users }] of links) {
+        if (links.size <= MAX_LINKS) break;
+        if (users === 0) drop(other, link);
+      }
+    }
+  }
+
+  return {
+    name,
+    trust: options.trust === true ? "trusted" : "untrusted",
+    values: "json",
+    list: (caller) => using(caller, (link) => link.list()),
+    refresh: (caller) => using(caller, (link) => link.refresh()),
+    call: (tool, args, call) => using(call, (link) => link.call(tool, args, call)),
+    async close() {
+      closed = true;
+      for (const [identity, { link }] of links) drop(identity, link);
+      await Promise.all(closing);
+    },
+  };
+}
+
+/** Keeps one kind's keys, so that a key that is present but undefined cannot pass for another kind. */
+function serverOf(name: string, options: McpServerOptions): McpServer {
+  if ("client" in options && options.client) return { client: options.client };
+  if ("url" in options && options.url) return { url: options.url, headers: options.headers, type: options.type };
+  if ("command" in options && options.command) {
+    return { command: options.command, args: options.args, env: options.env, cwd: options.cwd };
+  }
+  throw new PawlError("invalid_config", `MCP server "${name}" does not say where it is`, {
+    hint: 'Give it a "command" or a "url".',
+  });
+}

@@ -1,0 +1,115 @@
+import { ToolError } from "../../catalog/connector.ts";
+import { messageOf } from "../../errors.ts";
+import { isRecord } from "./result.ts";
+import type { Secrets } from "./secrets.ts";
+
+/** Thrown by a transport that is certain that the server did not get the message. */
+export class NotSent extends Error {}
+
+/** What became of a request that gave no result. */
+export type Fate =
+  | { kind: "unsent" }
+  | { kind: "refused"; status: number }
+  | { kind: "rpc"; code: number; data: unknown }
+  | { kind: "lost" };
+
+export const UNSUPPORTED_REVISION = -32022;
+const MAX_DETAIL_CHARS = 2000;
+const NEVER_CONNECTED = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"]);
+
+/** Reads errors by shape, because a caller's client may come from another copy or major version of the SDK. */
+export function fateOf(error: unknown): Fate {
+  if (error instanceof NotSent) return { kind: "unsent" };
+  if (!isRecord(error)) return { kind: "lost" };
+  const { name, code, data, cause } = error;
+  const message = messageOf(error);
+  if ((name === "ProtocolError" || name === "McpError") && typeof code === "number") {
+    // SDK 1.x reports its own losses with these codes, and so does a proxy built on it.
+    const lost = code === -32001 ? /time/i.test(message) : code === -32000 && /connection closed/i.test(message);
+    return lost ? { kind: "lost" } : { kind: "rpc", code, data };
+  }
+  const status = statusOf(error);
+  if (status !== undefined) {
+    // Gateways answer 408 and 499 when they tire of waiting; a 302 or 303 may follow work that was done.
+    const refused = (status >= 400 && status < 499 && status !== 408) || status === 307 || status === 308;
+    return refused ? { kind: "refused", status } : { kind: "lost" };
+  }
+  if (message === "Not connected") return { kind: "unsent" };
+  if (isRecord(cause) && NEVER_CONNECTED.has(String(cause.code))) return { kind: "unsent" };
+  return { kind: "lost" };
+}
+
+function statusOf(error: Record<string, unknown>): number | undefined {
+  if (error.name === "UnauthorizedError" || error.constructor?.name === "UnauthorizedError") return 401;
+  if (isRecord(error.data) && typeof error.data.status === "number") return error.data.status;
+  return typeof error.code === "number" && error.code >= 300 && error.code < 600 ? error.code : undefined;
+}
+
+/** Words one server's failures. No error carries a `cause`, which could hold a secret. */
+export class Failures {
+  readonly #server: string;
+  readonly #secrets: Secrets;
+
+  constructor(name: string, secrets: Secrets) {
+    this.#server = `MCP server "${name}"`;
+    this.#secrets = secrets;
+  }
+
+  /** The server could not be started, reached or listed. */
+  down(what: string, error: unknown, stderr = ""): ToolError {
+    const fate = fateOf(error);
+    if (fate.kind === "refused" && fate.status === 401) return this.#needsLogin();
+    return new ToolError("connector_down", `${this.#server} ${what}: ${this.#detail(error, stderr)}`, {
+      hint: 'Check its entry under "mcpServers", and that the server runs by itself. Other connectors still work.',
+    });
+  }
+
+  /** A `tools/call` gave no result. */
+  ofCall(tool: string, error: unknown, stderr: string): ToolError {
+    const fate = fateOf(error);
+    switch (fate.kind) {
+      case "unsent":
+        return this.down("could not be reached", error, stderr);
+      case "refused":
+        if (fate.status === 401) return this.#needsLogin();
+        return new ToolError("http_error", `${this.#server} refused ${tool}: ${this.#detail(error)}`, {
+          data: { status: fate.status },
+        });
+      case "rpc":
+        return new ToolError("mcp_error", this.#detail(error), {
+          data: {
+            rpcCode: fate.code,
+            ...(fate.data !== undefined && { details: this.#secrets.redactJson(fate.data) }),
+          },
+        });
+      case "lost":
+        return new ToolError("no_answer", `${this.#server} gave no answer to ${tool}: ${this.#detail(error, stderr)}`, {
+          outcome: "unknown",
+        });
+    }
+  }
+
+  aborted(tool: string, outcome: "failed" | "unknown"): ToolError {
+    const when = outcome === "failed" ? "before it was sent" : "before an answer came";
+    return new ToolError("aborted", `The call of ${tool} on ${this.#server} was aborted ${when}`, { outcome });
+  }
+
+  closed(): ToolError {
+    return new ToolError("connector_down", `The connector of ${this.#server} has been closed`);
+  }
+
+  #needsLogin(): ToolError {
+    return new ToolError("needs_login", `${this.#server} needs a login (HTTP 401)`, {
+      hint: 'Give it a valid token in its "headers", such as "Authorization": "Bearer TOKEN".',
+      data: { status: 401 },
+    });
+  }
+
+  /** Redacts before it cuts, so that no half of a secret is left. */
+  #detail(error: unknown, stderr = ""): string {
+    const status = isRecord(error) ? statusOf(error) : undefined;
+    const message = this.#secrets.redact(messageOf(error)).slice(0, MAX_DETAIL_CHARS);
+    const tail = this.#secrets.redact(stderr).trim().slice(-MAX_DETAIL_CHARS);
+    return `${status ? `HTTP ${status}: ` : ""}${message}${tail ? `\nIts stderr ended with:\n${tail}` : ""}`;
+  }
+}

@@ -1,0 +1,152 @@
+import { setMaxListeners } from "node:events";
+import {
+  type JSONRPCMessage,
+  type RequestId,
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+  type TransportSendOptions,
+} from "@modelcontextprotocol/client";
+import type { Wire } from "./connection.ts";
+import { NotSent } from "./failure.ts";
+import { fetchOnce, isEventStream } from "./http-fetch.ts";
+import type { HttpServer } from "./options.ts";
+import { isRecord } from "./result.ts";
+import { TOO_LARGE, UNREADABLE, Unanswered } from "./unanswered.ts";
+
+const GOODBYE_MS = 1000;
+
+/** The SDK's HTTP transports, made to fail a request whose answer can no longer come instead of waiting for ever. */
+export class HttpTransport implements Transport, Wire {
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  ending: string | undefined;
+  readonly hasPerRequestStream: boolean;
+
+  readonly #inner: Transport;
+  readonly #unanswered = new Unanswered();
+  /** Requests whose answer comes in an event stream. */
+  readonly #streaming = new Set<unknown>();
+  /** Notifications on their way, such as a cancellation that a close must not overtake. */
+  readonly #notices = new Set<Promise<void>>();
+  #closing: Promise<void> | undefined;
+
+  constructor({ url, headers, type }: HttpServer) {
+    const options = {
+      requestInit: { headers },
+      fetch: (address: string | URL, init: RequestInit = {}) => this.#fetch(address, init),
+    };
+    this.hasPerRequestStream = type !== "sse";
+    this.#inner = this.hasPerRequestStream
+      ? new StreamableHTTPClientTransport(new URL(url), { ...options, reconnectionScheduler })
+      : new SSEClientTransport(new URL(url), options);
+    this.#inner.onmessage = (message) => {
+      if (!("method" in message)) this.#unanswered.settle(message.id);
+      this.onmessage?.(message);
+    };
+    this.#inner.onerror = (error) => {
+      // The older transport has one stream for all answers, and its session ends with that stream.
+      if (error instanceof SseError) this.#end("its event stream ended");
+      else if (!this.hasPerRequestStream && /^(Syntax|Zod)Error$/.test(error.name))
+        this.#unanswered.failAll(UNREADABLE);
+    };
+  }
+
+  get sessionId(): string | undefined {
+    return this.#inner.sessionId;
+  }
+
+  setProtocolVersion(version: string): void {
+    this.#inner.setProtocolVersion?.(version);
+  }
+
+  start(): Promise<void> {
+    return this.#inner.start();
+  }
+
+  async send(message: JSONRPCMessage, options: TransportSendOptions = {}): Promise<void> {
+    if (this.ending !== undefined) throw new NotSent(this.ending);
+    const request = this.#unanswered.sending(message);
+    if (!request) {
+      const notice = this.#inner.send(message, options);
+      this.#notices.add(notice);
+      return notice.finally(() => this.#notices.delete(notice));
+    }
+    const { id, settled } = request;
+    const stream = new AbortController();
+    const lose = (reason: string): void => this.#unanswered.settle(id, new Error(reason));
+    options.requestSignal?.addEventListener("abort", () => lose("it was aborted"), { once: true });
+    const onRequestStreamEnd = (): void => lose("its response ended with no readable answer");
+    this.#inner.send(message, { ...options, requestSignal: stream.signal, onRequestStreamEnd }).then(
+      () => this.hasPerRequestStream && !this.#streaming.has(id) && onRequestStreamEnd(),
+      (error: unknown) => this.#unanswered.settle(id, error),
+    );
+    try {
+      await settled;
+    } catch (error) {
+      // Only now: a stream that brought its answer ends by itself, and its socket is used again.
+      stream.abort();
+      throw error;
+    } finally {
+      this.#streaming.delete(id);
+    }
+  }
+
+  close(): Promise<void> {
+    this.ending ??= "its connection was closed";
+    this.#closing ??= this.#shutDown();
+    return this.#closing;
+  }
+
+  #end(reason: string): void {
+    this.ending ??= reason;
+    void this.close();
+  }
+
+  async #fetch(address: string | URL, init: RequestInit): Promise<Response> {
+    const id = requestIdOf(init.body);
+    if (init.signal) setMaxListeners(0, init.signal);
+    const response = await fetchOnce(address, init, () => {
+      if (id === undefined) this.#end(TOO_LARGE);
+      else this.#unanswered.settle(id, new Error(TOO_LARGE));
+    });
+    const { status, headers } = response;
+    if (id !== undefined && status !== 202 && response.ok && isEventStream(headers)) this.#streaming.add(id);
+    if (!this.hasPerRequestStream && init.method === "POST" && status >= 400) {
+      // The older transport would report this without its status.
+      throw new SdkHttpError(SdkErrorCode.SendFailed, await response.text(), { status });
+    }
+    return response;
+  }
+
+  async #shutDown(): Promise<void> {
+    const inner = this.#inner;
+    const goodbye = Promise.allSettled(this.#notices)
+      .then(() => (inner instanceof StreamableHTTPClientTransport ? inner.terminateSession() : undefined))
+      // A server that is not told lets the session expire.
+      .catch(() => {});
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, GOODBYE_MS);
+      void goodbye.then(() => resolve(clearTimeout(timer)));
+    });
+    this.#unanswered.failAll(this.ending ?? "");
+    await inner.close();
+    this.onclose?.();
+  }
+}
+
+/** The SDK cancels only the last of its timers on close, and the others would keep the process alive. */
+function reconnectionScheduler(reconnect: () => void, delayMs: number): () => void {
+  const timer = setTimeout(reconnect, delayMs).unref();
+  return () => clearTimeout(timer);
+}
+
+function requestIdOf(body: RequestInit["body"]): RequestId | undefined {
+  const message: unknown = typeof body === "string" ? JSON.parse(body) : undefined;
+  if (!isRecord(message) || !("method" in message)) return undefined;
+  return typeof message.id === "string" || typeof message.id === "number" ? message.id : undefined;
+}

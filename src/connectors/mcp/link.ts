@@ -1,0 +1,178 @@
+import { type CallContext, type ToolDefinition, ToolError, type ToolListing } from "../../catalog/connector.ts";
+import { unlessAborted } from "./abort.ts";
+import { type DocumentCache, MAX_LIST_AGE_MS, ServerCache } from "./cache.ts";
+import type { Connection } from "./connection.ts";
+import { Failures, fateOf } from "./failure.ts";
+import { DEFAULT_STARTUP_MS, MAX_TIMER_MS, type McpServerOptions } from "./options.ts";
+import { valueOfResult } from "./result.ts";
+import { Supervisor } from "./supervisor.ts";
+import { digest, type Target } from "./target.ts";
+import { claimsWeakened, defineTool, type ToolList } from "./tool-list.ts";
+
+/** Not every server announces changes, so the list of a connected one is read again, in the background, at this age. */
+const RECHECK_MS = 5 * 60_000;
+/** A caller's own client keeps its notifications to itself. */
+const SUPPLIED_RECHECK_MS = 10_000;
+const HEADERS_OUT_OF_DATE = -32020;
+
+interface Known {
+  listing: ToolListing;
+  tools: Map<string, ToolDefinition>;
+  hash: string;
+  readAt: number;
+  /** The connection that gave this list; none when the cache did. */
+  from: Connection | undefined;
+}
+
+/** One server as one set of credentials sees it: its tools, and calls to them. */
+export class Link {
+  readonly #name: string;
+  readonly #options: McpServerOptions;
+  readonly #target: Target;
+  readonly #cache: ServerCache;
+  readonly #failures: Failures;
+  readonly #supervisor: Supervisor;
+  readonly #startupMs: number;
+  #known: Known | undefined;
+  #restoring: Promise<void> | undefined;
+  #reading: Promise<Known> | undefined;
+  /** How many changes the server has announced, and how many of them the last reading came after. */
+  #changes = 0;
+  #changesRead = 0;
+  #recheckAt = 0;
+
+  constructor(name: string, options: McpServerOptions, target: Target, documents: DocumentCache | undefined) {
+    this.#name = name;
+    this.#options = options;
+    this.#target = target;
+    this.#cache = new ServerCache(documents, name, target);
+    this.#failures = new Failures(name, target.secrets);
+    this.#startupMs = Math.min(Math.ceil(options.startupTimeoutMs ?? DEFAULT_STARTUP_MS), MAX_TIMER_MS);
+    this.#supervisor = new Supervisor({
+      server: target.server,
+      cache: this.#cache,
+      failures: this.#failures,
+      startupMs: this.#startupMs,
+      onToolsChanged: () => {
+        this.#changes++;
+      },
+    });
+  }
+
+  async list(): Promise<ToolListing> {
+    if (!this.#known) {
+      this.#restoring ??= this.#restore();
+      await this.#restoring;
+    }
+    const known = this.#known;
+    const now = Date.now();
+    if (!known || now - known.readAt >= MAX_LIST_AGE_MS) return (await this.#read()).listing;
+    if (!this.#supervisor.live) return known.listing;
+    if (this.#changesRead < this.#changes) return this.#catchUp().catch(() => known.listing);
+    if (now >= this.#recheckAt) this.#read().catch(() => {});
+    return known.listing;
+  }
+
+  async refresh(): Promise<ToolListing> {
+    // A reading that is under way may have begun before the change.
+    await this.#reading;
+    return (await this.#read()).listing;
+  }
+
+  async call(name: string, args: unknown, context: CallContext): Promise<unknown> {
+    const { signal } = context;
+    const judged = this.#known?.tools.get(name);
+    for (let again = false; ; again = true) {
+      if (signal.aborted) throw this.#failures.aborted(name, "failed");
+      const { connection, tools } = await unlessAborted(this.#ready(), signal).catch((error: unknown) => {
+        throw signal.aborted ? this.#failures.aborted(name, "failed") : error;
+      });
+      const tool = this.#stillOffered(name, judged, tools.get(name));
+      if (signal.aborted) throw this.#failures.aborted(name, "failed");
+      let result: unknown;
+      try {
+        result = await connection.callTool(tool, args, context);
+      } catch (error) {
+        if (signal.aborted) throw this.#failures.aborted(name, "unknown");
+        if (!again && connection.turnedAway(error)) continue;
+        const fate = fateOf(error);
+        if (fate.kind === "rpc" && fate.code === HEADERS_OUT_OF_DATE) this.#changes++;
+        throw this.#failures.ofCall(name, error, connection.stderr);
+      }
+      this.#supervisor.noteAnswer();
+      return valueOfResult(name, result, this.#target.secrets);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#supervisor.close();
+  }
+
+  /** A connection, and the tools as that very connection lists them. */
+  async #ready(): Promise<{ connection: Connection; tools: Known["tools"] }> {
+    const connection = await this.#supervisor.connection();
+    const known = this.#known?.from === connection ? this.#known : await this.#read();
+    return { connection: known.from ?? connection, tools: known.tools };
+  }
+
+  /** Policy judged the call by a list that may have come from the cache. */
+  #stillOffered(name: string, judged: ToolDefinition | undefined, tool: ToolDefinition | undefined): ToolDefinition {
+    if (!tool) throw new ToolError("unknown_tool", `MCP server "${this.#name}" has no tool "${name}"`);
+    if (this.#options.trust && judged && claimsWeakened(judged, tool)) {
+      const message = `${this.#name}.${name} no longer says that it is read-only or idempotent, so it was not called`;
+      throw new ToolError("tool_changed", message, { hint: "Call it again: it is then judged by what it says now." });
+    }
+    return tool;
+  }
+
+  async #catchUp(): Promise<ToolListing> {
+    const announced = this.#changes;
+    const { listing } = await this.#read();
+    return this.#changesRead >= announced ? listing : (await this.#read()).listing;
+  }
+
+  async #restore(): Promise<void> {
+    const cached = await this.#cache.readList();
+    if (cached && !this.#known) this.#adopt(cached.list, cached.savedAt, undefined);
+  }
+
+  #read(): Promise<Known> {
+    this.#reading ??= this.#ask(true).finally(() => {
+      this.#reading = undefined;
+    });
+    return this.#reading;
+  }
+
+  async #ask(mayReconnect: boolean): Promise<Known> {
+    this.#recheckAt = Date.now() + ("client" in this.#target.server ? SUPPLIED_RECHECK_MS : RECHECK_MS);
+    const connection = await this.#supervisor.connection();
+    const changes = this.#changes;
+    let list: ToolList;
+    try {
+      list = await connection.listTools(this.#startupMs);
+    } catch (error) {
+      if (mayReconnect && connection.turnedAway(error)) return this.#ask(false);
+      throw this.#failures.down("could not list its tools", error, connection.stderr);
+    } finally {
+      this.#changesRead = Math.max(this.#changesRead, changes);
+    }
+    const known = this.#adopt(list, Date.now(), connection);
+    await this.#cache.writeList(list);
+    return known;
+  }
+
+  /** Keeps the same listing object unless the tools have changed. */
+  #adopt(list: ToolList, readAt: number, from: Connection | undefined): Known {
+    const hash = digest(list);
+    if (this.#known?.hash === hash) {
+      this.#known = { ...this.#known, readAt, from };
+      return this.#known;
+    }
+    const tools = list.tools.map((tool) => defineTool(tool, this.#options.timeoutMs));
+    const listing: ToolListing = { tools, schemaVersion: hash };
+    if (this.#target.endpoint !== undefined) listing.endpoint = this.#target.endpoint;
+    if (list.instructions) listing.instructions = list.instructions;
+    this.#known = { listing, tools: new Map(tools.map((tool) => [tool.name, tool])), hash, readAt, from };
+    return this.#known;
+  }
+}

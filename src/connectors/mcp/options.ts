@@ -1,0 +1,40 @@
+export interface StdioServer {
+  command: string;
+  args?: readonly string[];
+  /** Added to a minimal environment. */
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+export interface HttpServer {
+  url: string;
+  headers?: Record<string, string>;
+  /** `sse` is the transport of revision 2024-11-05. By default it is tried when streamable HTTP is not there. */
+  type?: "http" | "sse";
+}
+
+/** A connected `Client` of the official SDK, 1.x or 2.x. */
+export interface McpClient {
+  request(...args: never[]): Promise<unknown>;
+}
+
+export interface SuppliedServer {
+  /** Stays the caller's: Pawl never closes it, reconnects it or replaces its handlers. */
+  client: McpClient;
+}
+
+export type McpServer = StdioServer | HttpServer | SuppliedServer;
+
+export type McpServerOptions = McpServer & {
+  /** Believe what its tools say about themselves. */
+  trust?: boolean;
+  /** For starting or reaching the server, and again for listing its tools. 30 s by default. */
+  startupTimeoutMs?: number;
+  /** Replaces the `callMs` limit for its tools. */
+  timeoutMs?: number;
+};
+
+export const DEFAULT_STARTUP_MS = 30_000;
+export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+/** The longest delay that a Node timer can hold. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
