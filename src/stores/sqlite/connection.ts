@@ -36,7 +36,10 @@ function prepareFile(path: string): void {
     closeSync(openSync(path, "wx", OWNER_ONLY));
   } catch (thrown) {
     if (systemCode(thrown) !== "EEXIST") throw thrown;
-    if (!statSync(path).isFile()) throw new Damage("it is not a file");
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Damage("it is not a file");
+    // SQLite would take it for an empty file, and write over it.
+    if (stats.size === 1) throw new Damage("it is too short");
   }
 }
 
