@@ -104,6 +104,9 @@ export function describeLogs(setup: Setup): void {
     test.each([
       [{ ifLength: 0 }, "conflict"],
       [{ ifLength: 2 }, "conflict"],
+      [{ ifEpoch: 1, ifLength: 0 }, "conflict"],
+      [{ ifEpoch: 1, ifLength: 2 }, "conflict"],
+      [{ ifEpoch: 2, ifLength: 1 }, "fenced"],
       [{ ifStatus: "paused" }, "conflict"],
       [{ ifEpoch: 1, ifLength: 1, ifStatus: "paused" }, "conflict"],
       [{ ifEpoch: 0 }, "fenced"],
@@ -115,6 +118,7 @@ export function describeLogs(setup: Setup): void {
       const before = await store.get("a");
       const change = { index: { status: "error", updatedAt: 2000 }, release: true, ...conditions } as const;
       expect(await store.append("a", { records: ["x"], ...change })).toBe(refusal);
+      expect(await store.append("a", { records: ["x"], ...conditions })).toBe(refusal);
       expect(await store.append("a", { records: [], ...change })).toBe(refusal);
       expect(await store.get("a")).toEqual(before);
       expect(await store.read("a")).toEqual(["start"]);

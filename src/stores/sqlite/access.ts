@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { storeClosed } from "../closed.ts";
 import type { Connection, Transaction } from "./connection.ts";
 import { isBusy, storeFailure } from "./failures.ts";
+import { refuseNewer } from "./migrations.ts";
 
 /** Waits for a busy database without blocking the event loop, and turns every failure into a `PawlError`. */
 export interface Access {
@@ -9,6 +10,8 @@ export interface Access {
   read<T>(work: () => T): Promise<T>;
   /** One transaction. Writes are committed in the order they were asked for. */
   write<T>(work: (transaction: Transaction) => T): Promise<T>;
+  /** A write that first tries `shortcut`, which commits by itself or else returns undefined. */
+  writeQuickly<T>(shortcut: () => T | undefined, work: (transaction: Transaction) => T): Promise<T>;
   /** Refuses new work, and lets the work that is waiting finish. */
   close(): Promise<void>;
 }
@@ -57,9 +60,18 @@ export function createAccess(connection: Connection, path: string, busyMs: numbe
     return result;
   }
 
+  function transact<T>(work: (transaction: Transaction) => T): T {
+    return connection.transaction((transaction) => {
+      // A newer Pawl may have migrated the database since this one opened it.
+      refuseNewer(path, Number(transaction.first("PRAGMA user_version", [])?.[0]));
+      return work(transaction);
+    });
+  }
+
   return {
     read: (work) => perform(work, false),
-    write: (work) => perform(() => connection.transaction(work), true),
+    write: (work) => perform(() => transact(work), true),
+    writeQuickly: (shortcut, work) => perform(() => shortcut() ?? transact(work), true),
     close() {
       closing ??= Promise.all(waiting).then(() => connection.close());
       return closing;

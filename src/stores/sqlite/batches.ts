@@ -18,6 +18,8 @@ export const LENGTH = `coalesce(
   (SELECT address & 0xffffffff FROM batches WHERE ${inLog("executions.serial")} ORDER BY address DESC LIMIT 1), 0)`;
 
 const INSERT = "INSERT INTO batches VALUES ((?1 << 32) | ?2, ?3)";
+const INSERT_FENCED = `INSERT INTO batches SELECT (serial << 32) | ?4, ?5 FROM executions
+  WHERE id = ?1 AND epoch = ?2 AND ${LENGTH} = ?3`;
 const DELETE = `DELETE FROM batches WHERE ${inLog("?1")}`;
 const SELECT = `SELECT address & 0xffffffff, CAST(records AS BLOB) FROM batches
   WHERE ${inLog("(SELECT serial FROM executions WHERE id = ?1)", "?2")} ORDER BY address`;
@@ -54,6 +56,17 @@ export function insertRows(transaction: Transaction, serial: number, length: num
     end += count;
     transaction.run(INSERT, [serial, end, bytes]);
   }
+}
+
+/** Commits one row in one statement. False, with nothing written, unless the epoch and the length are as given. */
+export function commitRow(
+  connection: Connection,
+  quotedId: Parameter,
+  epoch: number,
+  length: number,
+  row: PackedRow,
+): boolean {
+  return connection.commit(INSERT_FENCED, [quotedId, epoch, length, length + row.count, row.bytes]) === 1;
 }
 
 export function deleteLog(transaction: Transaction, serial: number): void {

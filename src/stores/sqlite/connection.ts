@@ -16,6 +16,8 @@ export interface Connection {
   snapshot<T>(work: () => T): T;
   /** Runs `work` with the write lock held, and commits; if anything throws, nothing is kept. */
   transaction<T>(work: (transaction: Transaction) => T): T;
+  /** Runs one writing statement as a transaction of its own, the quickest kind. Returns the number of rows changed. */
+  commit(sql: string, parameters: Parameter[]): number;
   close(): void;
 }
 
@@ -53,8 +55,8 @@ export function keepOwnerOnly(path: string): void {
 
 /**
  * libsql does not reset a prepared statement that fails. One that met a lock stays active, and while it does, later
- * writes report success without being committed and later reads see an old snapshot. So the write lock is only ever
- * taken by `exec`, which keeps no statement, and a read that met a lock is run to its end before anything else.
+ * writes report success without being committed and later reads see an old snapshot. So a transaction takes its lock
+ * with `exec`, which keeps no statement, and any other statement that met a lock is ended before anything else runs.
  */
 export async function connect(path: string): Promise<Connection> {
   const { default: Libsql } = await import("libsql");
@@ -102,6 +104,18 @@ export async function connect(path: string): Promise<Connection> {
     }
   }
 
+  /** Only running a statement again resets it. With writing forbidden, that run fails before it asks for the lock. */
+  function endBlockedWrite(statement: Database.Statement<unknown[]>, parameters: Parameter[]): void {
+    database.exec("PRAGMA query_only = ON");
+    try {
+      statement.run(parameters);
+    } catch {
+      // As intended.
+    } finally {
+      database.exec("PRAGMA query_only = OFF");
+    }
+  }
+
   const transaction: Transaction = {
     run: (sql, parameters) => prepared(sql).run(parameters).changes,
     first: (sql, parameters) => prepared(sql).get(parameters) as Row | undefined,
@@ -121,6 +135,16 @@ export async function connect(path: string): Promise<Connection> {
     },
     snapshot: (work) => between("BEGIN", work),
     transaction: (work) => between("BEGIN IMMEDIATE", () => work(transaction)),
+    commit(sql, parameters) {
+      unblock();
+      const statement = prepared(sql);
+      try {
+        return statement.run(parameters).changes;
+      } catch (thrown) {
+        if (isBusy(thrown)) endBlockedWrite(statement, parameters);
+        throw thrown;
+      }
+    },
     close() {
       // libsql lets go of the file once the last statement has been collected.
       statements.clear();

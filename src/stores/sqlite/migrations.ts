@@ -38,6 +38,16 @@ export const MIGRATIONS: readonly string[] = [
    );`,
 ];
 
+export function refuseNewer(path: string, version: number, known: number = MIGRATIONS.length): void {
+  if (version > known) {
+    throw new PawlError(
+      "store_newer",
+      `The store ${path} was written by a newer Pawl: its version is ${version}, and this one reads up to ${known}.`,
+      { hint: "Upgrade Pawl, or set PAWL_HOME to another folder." },
+    );
+  }
+}
+
 function versionOf(connection: Connection, path: string, known: number): number {
   const [[application, stored, tables] = []] = connection.all(
     `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
@@ -46,13 +56,7 @@ function versionOf(connection: Connection, path: string, known: number): number 
   const version = Number(stored);
   if (application === 0 && version === 0 && tables === 0) return 0;
   if (application !== APPLICATION_ID || version < 1) throw new Damage("it belongs to another application");
-  if (version > known) {
-    throw new PawlError(
-      "store_newer",
-      `The store ${path} was written by a newer Pawl: its version is ${version}, and this one reads up to ${known}.`,
-      { hint: "Upgrade Pawl, or set PAWL_HOME to another folder." },
-    );
-  }
+  refuseNewer(path, version, known);
   return version;
 }
 

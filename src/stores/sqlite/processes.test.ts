@@ -95,10 +95,11 @@ test("while a stopped process holds the lock, writes fail as busy but opening an
   await (await openForTest(path)).create(execution("a"));
   const other = await frozenWithLock(path);
   const store = await openForTest(path, { busyMs: 50 });
-  await expect(store.append("a", { records: ["refused"] })).rejects.toMatchObject({
+  await expect(store.append("a", { records: ["refused"], ifEpoch: 0, ifLength: 1 })).rejects.toMatchObject({
     code: "store_busy",
     hint: expect.stringContaining("stopped"),
   });
+  await expect(store.renew("host", 1000)).rejects.toMatchObject({ code: "store_busy" });
   expect(await store.read("a")).toEqual(["start"]);
 
   other.child.kill("SIGKILL");
@@ -106,7 +107,8 @@ test("while a stopped process holds the lock, writes fail as busy but opening an
   await store.putDocument("n", "k", "later", 0);
   const witness = await openForTest(path);
   expect(await witness.getDocument("n", "k")).toMatchObject({ value: "later" });
-  expect(await witness.read("a")).toEqual(["start"]);
+  expect(await store.append("a", { records: ["kept"], ifEpoch: 0, ifLength: 1 })).toBe("appended");
+  expect(await witness.read("a")).toEqual(["start", "kept"]);
 });
 
 test("writes wait for the lock without blocking the event loop, keep their order, and outlast close", async () => {
@@ -116,7 +118,7 @@ test("writes wait for the lock without blocking the event loop, keep their order
   const other = await frozenWithLock(path);
   const appends = [];
   for (let ifLength = 1; ifLength <= 5; ifLength++) {
-    appends.push(store.append("a", { records: [String(ifLength)], ifLength }));
+    appends.push(store.append("a", { records: [String(ifLength)], ifEpoch: 0, ifLength }));
     await setImmediate();
   }
   expect(await store.read("a")).toEqual(["start"]);

@@ -70,6 +70,7 @@ test("a later version migrates the database and keeps its data, and this one the
   migrate(later, path, [...MIGRATIONS, "CREATE TABLE added AS SELECT id FROM executions"]);
   expect(later.all("SELECT count(*) FROM added")).toEqual([[1]]);
   await expect(openSqliteStore(path)).rejects.toMatchObject(failure("store_newer", path));
+  await expect(store.renew("host", 1000)).rejects.toMatchObject(failure("store_newer", path));
 });
 
 test("a migration that fails leaves the database as it was", async () => {

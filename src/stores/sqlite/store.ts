@@ -3,7 +3,7 @@ import { type Clock, systemClock } from "../../journal/clock.ts";
 import type { Append, AppendResult, Store } from "../../journal/store.ts";
 import { type LogState, mayAcquire, refusalOf } from "../conditions.ts";
 import { type Access, createAccess } from "./access.ts";
-import { deleteLog, insertRows, LENGTH, type PackedRow, pack, readLog } from "./batches.ts";
+import { commitRow, deleteLog, insertRows, LENGTH, type PackedRow, pack, readLog } from "./batches.ts";
 import { watchChanges } from "./changes.ts";
 import { quote, statusOf, unquoteOptional } from "./columns.ts";
 import { type Connection, connect, keepOwnerOnly, type Transaction } from "./connection.ts";
@@ -46,8 +46,16 @@ function appendTo(transaction: Transaction, id: string, append: Append, rows: Pa
   return "appended";
 }
 
+/** The hot path: an owner's plain append. Undefined for any other, and for one that is refused. */
+function appendAsOwner(connection: Connection, id: string, append: Append, rows: PackedRow[]): "appended" | undefined {
+  const { ifEpoch, ifLength, ifStatus, index, release } = append;
+  const row = rows.length === 1 ? rows[0] : undefined;
+  if (!row || ifEpoch === undefined || ifLength === undefined || ifStatus || index || release) return undefined;
+  return commitRow(connection, quote(id), ifEpoch, ifLength, row) ? "appended" : undefined;
+}
+
 function createStore(connection: Connection, access: Access, clock: Clock): Store {
-  const { read, write } = access;
+  const { read, write, writeQuickly } = access;
   const changes = watchChanges(connection);
 
   return {
@@ -62,7 +70,10 @@ function createStore(connection: Connection, access: Access, clock: Clock): Stor
     },
     async append(id, append) {
       const rows = pack(append.records);
-      const result = await write((transaction) => appendTo(transaction, id, append, rows));
+      const result = await writeQuickly(
+        () => appendAsOwner(connection, id, append, rows),
+        (transaction) => appendTo(transaction, id, append, rows),
+      );
       if (result === "appended" && append.ifEpoch === undefined) changes.notify();
       return result;
     },
