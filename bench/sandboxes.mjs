@@ -1,0 +1,75 @@
+// Pawl and its peer, each as a function from a program to its result. Both offer the given tools on the global `t`.
+import { measure } from "./measure.mjs";
+
+/**
+ * @typedef {Record<string, { readOnly?: boolean, run: (args: never) => unknown }>} Tools
+ * @typedef {(source: string) => Promise<unknown>} Sandbox
+ */
+
+/**
+ * Pawl as it is by default: its journal is in SQLite on disk, at full durability.
+ * @param {import("./main.mjs").Context} context
+ * @param {Tools} tools
+ * @returns {Promise<Sandbox>}
+ */
+export async function openPawl({ folder, defer }, tools) {
+  const { createRuntime } = await import("../dist/index.js");
+  const runtime = await createRuntime({ home: folder, tools: { t: tools }, policy: { allow: ["t.*"] } });
+  defer(() => runtime.close());
+  return async (source) => {
+    const { status, result, error } = await runtime.run(source);
+    if (status !== "completed") throw new Error(`Pawl's execution is ${status}: ${JSON.stringify(error)}`);
+    return result;
+  };
+}
+
+/**
+ * `run`, which writes nothing to disk, with its limits raised to fit the programs.
+ * @param {Tools} tools
+ * @returns {Promise<Sandbox>}
+ */
+export async function openPeer(tools) {
+  const { run } = await import("run");
+  const hostFunctions = { t: Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, tool.run])) };
+  const limits = {
+    timeoutMs: 120_000,
+    memoryLimitBytes: 256 * 2 ** 20,
+    maxBridgeRequests: 100_000,
+    maxInFlightBridgeRequests: 1000,
+    maxHostFunctionOutputBytes: 64 * 2 ** 20,
+  };
+  return async (source) => {
+    const { status, value } = await run({ source, hostFunctions, limits });
+    if (status !== "completed") throw new Error(`The peer's run is ${status}.`);
+    return value;
+  };
+}
+
+/**
+ * @typedef {object} Program
+ * @property {string} name
+ * @property {string} source
+ * @property {unknown} expected
+ * @property {number} rounds
+ * @property {number} [target] The most that Pawl may take, as a share of the peer's time.
+ */
+
+/**
+ * One row for each program, run by Pawl and by the peer.
+ * @param {import("./main.mjs").Context} context
+ * @param {Tools} tools
+ * @param {Program[]} programs
+ * @returns {Promise<import("./report.mjs").Row[]>}
+ */
+export async function compareWithPeer(context, tools, programs) {
+  const [pawl, peer] = [await openPawl(context, tools), await openPeer(tools)];
+  const rows = [];
+  for (const { name, source, expected, rounds, target } of programs) {
+    const times = await measure(
+      { pawl: { run: () => pawl(source), expected }, peer: { run: () => peer(source), expected } },
+      { rounds, warmUp: Math.ceil(rounds / 5) },
+    );
+    rows.push({ name, ms: times.pawl, against: "run", againstMs: times.peer, target });
+  }
+  return rows;
+}
