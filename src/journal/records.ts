@@ -1,0 +1,117 @@
+import type { Encoded } from "../values/encoded.ts";
+import type { CallFailure, Failure } from "./failure.ts";
+import type { Limits } from "./limits.ts";
+
+/** Grows when a reader of the version before could misread a journal. */
+export const FORMAT_VERSION = 1;
+
+/** Pins every hidden input of the execution. `value` is its input. */
+export interface StartRecord {
+  type: "start";
+  at: number;
+  format: number;
+  versions: { engine: string; icu: string; prelude: number };
+  source: string;
+  description: string;
+  principal?: string;
+  scope?: readonly string[];
+  parentCallId?: string;
+  approveAll?: boolean;
+  seed: string;
+  timeZone: string;
+  locale: string;
+  limits: Limits;
+  connectors: { name: string; global: string }[];
+  /** The rules and hints in force at the start, as JSON text. */
+  policy: string;
+  owner: string;
+  value: Encoded;
+}
+
+/** The program asked for something, in the turn that followed `turn` deliveries. `value` holds the arguments. */
+export type RequestRecord = { at: number; seq: number; turn: number } & (
+  | { type: "call"; connector: string; name: string; line?: number; value: Encoded }
+  | { type: "builtin"; name: string; line?: number; value: Encoded }
+  | { type: "timer"; ms: number }
+);
+
+/** Until the program ends, the order of these records is the order of delivery. */
+export type SettledRecord = { type: "settled"; at: number; seq: number; tool?: string } & (
+  | { value: Encoded; failure?: undefined }
+  | {
+      failure: CallFailure;
+      value?: undefined;
+      /** The call had its effect, but its result could not be kept. */
+      applied?: boolean;
+    }
+);
+
+/** A person's ruling on a pending action. Anyone may append it. `value` is the result that `result` supplies. */
+export interface DecisionRecord {
+  type: "decision";
+  at: number;
+  seq: number;
+  verdict: "approve" | "reject" | "retry" | "result" | "fail";
+  by?: string;
+  reason?: string;
+  /** A rejection that ends the execution. */
+  ends?: boolean;
+  warning?: string;
+  value?: Encoded;
+}
+
+/** Asks the owner to end the execution. Anyone may append it. */
+export interface CancelRecord {
+  type: "cancel";
+  at: number;
+  by?: string;
+}
+
+/** The program is over; writes in flight may still be recorded. `value` is its result. */
+export interface ClosingRecord {
+  type: "closing";
+  at: number;
+  status: "completed" | "error" | "rejected" | "cancelled";
+  failure?: Failure;
+  warnings?: string[];
+  value?: Encoded;
+}
+
+export interface ProgressRecord {
+  type: "progress";
+  at: number;
+  seq: number;
+  message?: string;
+  progress?: number;
+  total?: number;
+}
+
+export type JournalRecord =
+  | StartRecord
+  | RequestRecord
+  | SettledRecord
+  | DecisionRecord
+  | CancelRecord
+  | ClosingRecord
+  | ProgressRecord
+  /** The program cleared a timer. */
+  | { type: "cleared"; at: number; seq: number }
+  | { type: "log"; at: number; level: string; text: string }
+  /** Names the capability snapshot of a connector, at its first use. */
+  | { type: "pinned"; at: number; connector: string; hash: string }
+  | { type: "checkpoint"; at: number; connector: string; value: Encoded }
+  | { type: "warning"; at: number; text: string }
+  /** The call waits for approval. */
+  | { type: "asked"; at: number; seq: number; tool: string; reason: string; endpoint?: string }
+  /** For a write this is the intent: it is committed before the call is sent. `again` marks a later attempt. */
+  | { type: "started"; at: number; seq: number; tool: string; write?: boolean; idempotent?: boolean; again?: boolean }
+  /** The owner stopped between the intent and the sending. */
+  | { type: "unsent"; at: number; seq: number }
+  /** A write got no definite answer. `final`: the execution ends without one. */
+  | { type: "unknown"; at: number; seq: number; reason: string; final?: boolean }
+  /** The VM was idle after `turns` turns, with `spentMs` of the wall budget used, and these calls waiting. */
+  | { type: "paused"; at: number; turns: number; spentMs: number; pending: number[] }
+  /** The owner left in good order, with the execution unfinished. */
+  | { type: "suspended"; at: number; spentMs: number }
+  | { type: "resumed"; at: number; owner: string }
+  | { type: "end"; at: number };

@@ -1,0 +1,97 @@
+import type { Encoded } from "../values/encoded.ts";
+import type {
+  CancelRecord,
+  ClosingRecord,
+  DecisionRecord,
+  RequestRecord,
+  SettledRecord,
+  StartRecord,
+} from "./records.ts";
+import type { Status } from "./store.ts";
+
+/**
+ * - `queued`: not sent, and waiting for nobody.
+ * - `asked`, `unknown`: waiting for a person.
+ * - `started`: sent, and not answered. Once its attempt is no longer in flight, a write in this phase is in doubt.
+ * - `ruled`: a person has given its outcome, which is yet to be delivered.
+ */
+export type Phase = "queued" | "asked" | "started" | "unknown" | "ruled" | "settled" | "cleared";
+
+/** A call, a timer or a built-in. */
+export interface Call {
+  readonly seq: number;
+  readonly request: RequestRecord;
+  phase: Phase;
+  /** The phase that an `unsent` record returns it to. */
+  phaseBeforeStart: Phase;
+  /** The tool's original name, once it has been found. */
+  tool: string | undefined;
+  /** Why it waits for a person. */
+  reason: string | undefined;
+  /** The endpoint that its approval was asked for. */
+  endpoint: string | undefined;
+  /** A person has let it run. */
+  approved: boolean;
+  write: boolean;
+  idempotent: boolean;
+  attempts: number;
+  /** The owner that last sent it. */
+  sender: string | undefined;
+  startedAt: number | undefined;
+  /** For a timer: when it fires, on a clock that stands still while a person is waited for. */
+  dueAt: number;
+  settlement: SettledRecord | undefined;
+  decisions: readonly DecisionRecord[];
+}
+
+/** The fold of an execution's records. */
+export interface ExecutionState {
+  readonly id: string;
+  readonly start: StartRecord;
+  /** The call numbered n is at index n - 1. */
+  readonly calls: Call[];
+  /** Settlements, in the order of delivery. */
+  readonly deliveries: SettledRecord[];
+  /** The calls in the phases `asked` and `unknown`. */
+  readonly waiting: Set<Call>;
+  readonly logs: string[];
+  readonly warnings: string[];
+  readonly pins: Map<string, string>;
+  readonly checkpoints: Map<string, Encoded>;
+  /** How many turns are known to be recorded in full. Replay must repeat them exactly. */
+  turns: number;
+  owner: string;
+  /** An owner began to drive it and has not said that it stopped. */
+  driven: boolean;
+  /** Takeovers from an owner that vanished, since the last settlement. */
+  recoveries: number;
+  paused: boolean;
+  pausedAt: number | undefined;
+  /** Time spent waiting for people. */
+  waitedMs: number;
+  spentMs: number;
+  lastAt: number;
+  stop: CancelRecord | DecisionRecord | undefined;
+  closing: ClosingRecord | undefined;
+  ended: boolean;
+}
+
+export function statusOf(state: ExecutionState): Status {
+  if (state.ended && state.closing) return state.closing.status;
+  return state.paused ? "paused" : "running";
+}
+
+/** `connector.tool`, by the tool's original name where that is known. */
+export function pathOf(call: Call): string {
+  const { request } = call;
+  if (request.type === "call") return `${request.connector}.${call.tool ?? request.name}`;
+  return request.type === "builtin" ? `codemode.${request.name}` : "setTimeout";
+}
+
+export function callIdOf(state: ExecutionState, seq: number): string {
+  return `${state.start.parentCallId ?? state.id}:code:${seq}`;
+}
+
+export function isOpen(call: Call): boolean {
+  return call.phase !== "settled" && call.phase !== "cleared";
+}
