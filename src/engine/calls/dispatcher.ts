@@ -1,0 +1,238 @@
+import type { CallFailure } from "../../journal/failure.ts";
+import { type Call, isOpen } from "../../journal/state.ts";
+import type { Budget } from "../drive/budget.ts";
+import type { OwnedJournal } from "../drive/owned-journal.ts";
+import type { Services } from "../services.ts";
+import { Admission, type Admitted, infoOf, isToolCall, type ToolCall } from "./admission.ts";
+import { type Answer, Attempt } from "./attempt.ts";
+import { failureOf } from "./failures.ts";
+import { Observers } from "./observers.ts";
+import { isInDoubt, recordAnswer, recordRefusal, recordRuling, recordUnknown } from "./outcomes.ts";
+import { Queue } from "./queue.ts";
+import { isExclusive, mayStart } from "./scheduler.ts";
+import { type Source, Toolbox } from "./toolbox.ts";
+
+export interface DispatcherHost {
+  budget: Budget;
+  programIdle(): boolean;
+  /** Something settled, or the dispatcher ran out of work. */
+  changed(): void;
+}
+
+/**
+ * Takes an execution's calls through admission, the scheduler and their connectors, and records what comes of them.
+ * It belongs to the owner and outlives any one VM.
+ */
+export class Dispatcher {
+  readonly observers: Observers;
+  readonly #services: Services;
+  readonly #journal: OwnedJournal;
+  readonly #host: DispatcherHost;
+  readonly #toolbox: Toolbox;
+  readonly #admission: Admission;
+  readonly #arrivals = new Queue<{ call: ToolCall; source: Promise<Source> }>();
+  readonly #ready = new Queue<Admitted>();
+  readonly #inFlight = new Map<Call, Attempt>();
+  /** Grows when the queues are emptied, so that work begun before then is dropped. */
+  #generation = 0;
+  /** A call waits for approval, so later ones stay behind it. */
+  #gated = false;
+  #doubt = false;
+  #exclusive = false;
+  #admitting = false;
+  #starting = false;
+  #stopped = false;
+  /** Calls are sent in order, so one that follows a write waits for that write's commit. */
+  #sending: Promise<void> | undefined;
+
+  constructor(services: Services, journal: OwnedJournal, host: DispatcherHost) {
+    this.#services = services;
+    this.#journal = journal;
+    this.#host = host;
+    this.#toolbox = new Toolbox(services, journal);
+    this.#admission = new Admission(services, journal, this.#toolbox);
+    this.observers = new Observers(journal, services.hooks);
+  }
+
+  get inFlight(): number {
+    return this.#inFlight.size;
+  }
+
+  /** Nothing will happen until the program or a person does something. */
+  get idle(): boolean {
+    return this.#inFlight.size === 0 && !this.#admitting && !this.#starting;
+  }
+
+  submit(call: ToolCall): void {
+    if (this.#stopped) return;
+    // Opened now, so that slow servers start side by side.
+    this.#arrivals.push({ call, source: this.#toolbox.open(call.request.connector) });
+    if (!this.#admitting) void this.#admitAll();
+  }
+
+  /** Queues every open call afresh from the journal: at a takeover, after a decision, or to send a call again. */
+  reload(): void {
+    if (this.#stopped) return;
+    this.#clear();
+    for (const call of this.#journal.state.calls) {
+      if (!isOpen(call) || !isToolCall(call) || this.#inFlight.has(call)) continue;
+      if (isInDoubt(call) && !call.idempotent)
+        recordUnknown(this.#journal, call, "its process ended before it answered");
+      if (call.phase === "unknown") this.#doubt = true;
+      else if (call.phase === "ruled") recordRuling(this.#journal, call);
+      else this.submit(call);
+    }
+  }
+
+  /** Starts what the scheduler lets start. */
+  pump(): void {
+    if (!this.#starting && this.#next()) void this.#startAll();
+  }
+
+  /** Starts nothing more. Reads and unsent writes are called off; sent writes are signalled only if `writesToo`. */
+  stop(why: CallFailure, writesToo: boolean): void {
+    this.#stopped = true;
+    this.#clear();
+    for (const [call, attempt] of [...this.#inFlight]) {
+      if (writesToo || !call.write || !attempt.sent) attempt.interrupt(why);
+    }
+  }
+
+  #clear(): void {
+    this.#generation++;
+    this.#arrivals.clear();
+    this.#ready.clear();
+    this.#gated = false;
+    this.#doubt = false;
+  }
+
+  async #admitAll(): Promise<void> {
+    const { budget } = this.#host;
+    this.#admitting = true;
+    for (let next = this.#arrivals.first; next; next = this.#arrivals.first) {
+      const generation = this.#generation;
+      const { call } = next;
+      let source: Source | undefined;
+      // Starting a server or compiling a schema is the host's time, not the program's.
+      budget.hold();
+      try {
+        source = await next.source;
+        const admitted = await this.#admission.admit(call, source);
+        if (generation === this.#generation) this.#accept(admitted);
+      } catch (thrown) {
+        if (generation === this.#generation)
+          this.#refuse(call, failureOf(thrown, "tool_error", source?.caller.credentials));
+      } finally {
+        budget.release();
+      }
+      if (generation === this.#generation) this.#arrivals.shift();
+    }
+    this.#admitting = false;
+    this.#host.changed();
+  }
+
+  #accept(admitted: Admitted): void {
+    const { call, question: reason, tool, index } = admitted;
+    const journal = this.#journal;
+    if (isInDoubt(call) && (reason !== undefined || !admitted.claims.idempotent)) {
+      this.#refuse(call, { code: "denied", message: reason ?? "it is no longer marked idempotent" });
+    } else if (reason !== undefined) {
+      this.#gated = true;
+      if (call.phase === "asked") return;
+      const { endpoint } = index.snapshot;
+      journal.add({ type: "asked", at: journal.now(), seq: call.seq, tool: tool.definition.name, reason, endpoint });
+    } else if (!this.#gated || call.approved || call.attempts > 0) {
+      // A person who approves a later call and leaves an earlier one waiting has chosen that order.
+      this.#ready.push(admitted);
+      this.pump();
+    }
+  }
+
+  #refuse(call: Call, failure: CallFailure): void {
+    recordRefusal(this.#journal, call, failure);
+    if (call.phase === "unknown") this.#doubt = true;
+    this.#host.changed();
+  }
+
+  #next(): Admitted | undefined {
+    const next = this.#ready.first;
+    if (!next) return undefined;
+    const pool = {
+      inFlight: this.#inFlight.size,
+      exclusive: this.#exclusive,
+      maxParallel: this.#journal.state.start.limits.maxParallel,
+      programIdle: this.#host.programIdle(),
+      doubt: this.#doubt,
+    };
+    return mayStart(next.claims, pool) ? next : undefined;
+  }
+
+  async #startAll(): Promise<void> {
+    const { hooks } = this.#services;
+    this.#starting = true;
+    for (let next = this.#next(); next; next = this.#next()) {
+      const generation = this.#generation;
+      let failure: CallFailure | undefined;
+      try {
+        // The tool's class is read just before the start: its server may have changed it since admission.
+        if ((await this.#toolbox.current(next.source)).hash !== next.index.hash) this.reload();
+        else if (hooks.beforeCall) await hooks.beforeCall(infoOf(this.#journal.state, next));
+      } catch (thrown) {
+        failure = failureOf(thrown, "denied", next.source.caller.credentials);
+      }
+      if (generation !== this.#generation || this.#doubt) continue;
+      this.#ready.shift();
+      if (failure) this.#refuse(next.call, failure);
+      else this.#start(next);
+    }
+    this.#starting = false;
+    this.#host.changed();
+  }
+
+  #start(admitted: Admitted): void {
+    const { call, claims, tool } = admitted;
+    const journal = this.#journal;
+    journal.add({
+      type: "started",
+      at: journal.now(),
+      seq: call.seq,
+      tool: tool.definition.name,
+      write: !claims.readOnly || undefined,
+      idempotent: claims.idempotent || undefined,
+      again: call.attempts > 0 || undefined,
+    });
+    const attempt = new Attempt(this.#services, journal, admitted, (answer) => this.#answered(call, answer));
+    this.#inFlight.set(call, attempt);
+    this.#exclusive = isExclusive(claims);
+    this.observers.started(admitted);
+    if (!call.write && !this.#sending) {
+      attempt.send();
+      return;
+    }
+    const sending = this.#sendAfter(Promise.all([this.#sending, call.write && journal.commit()]), attempt).then(() => {
+      if (this.#sending === sending) this.#sending = undefined;
+    });
+    this.#sending = sending;
+  }
+
+  async #sendAfter(committed: Promise<unknown>, attempt: Attempt): Promise<void> {
+    try {
+      await committed;
+      while (!this.#journal.leaseHeld) await this.#journal.confirm();
+      attempt.send();
+    } catch {
+      // The journal is lost, and its listener has stopped this dispatcher.
+    }
+  }
+
+  #answered(call: Call, answer: Answer): void {
+    this.#inFlight.delete(call);
+    this.#exclusive = false;
+    recordAnswer(this.#journal, call, answer);
+    if (call.phase === "unknown") this.#doubt = true;
+    else if (call.phase === "started") this.reload();
+    this.observers.settled();
+    this.pump();
+    this.#host.changed();
+  }
+}

@@ -1,0 +1,49 @@
+import type { Call } from "../../journal/state.ts";
+import { decode } from "../../values/codec.ts";
+import type { OwnedJournal } from "../drive/owned-journal.ts";
+import type { Hooks } from "../parts.ts";
+import { type Admitted, infoOf } from "./admission.ts";
+import { Queue } from "./queue.ts";
+
+/** Shows `afterCall` each outcome once it is committed, in call order. */
+export class Observers {
+  readonly #journal: OwnedJournal;
+  readonly #hooks: Hooks;
+  readonly #started = new Queue<Admitted>();
+  readonly #known = new WeakSet<Call>();
+  #told: Promise<void> = Promise.resolve();
+
+  constructor(journal: OwnedJournal, hooks: Hooks) {
+    this.#journal = journal;
+    this.#hooks = hooks;
+  }
+
+  started(admitted: Admitted): void {
+    if (!this.#hooks.afterCall || this.#known.has(admitted.call)) return;
+    this.#known.add(admitted.call);
+    this.#started.push(admitted);
+  }
+
+  /** Tells of each settled call that no earlier call holds back. */
+  settled(): void {
+    for (let next = this.#started.first; next?.call.settlement; next = this.#started.first) this.#tell(next);
+  }
+
+  /** Tells of all that have settled, passing over those that have not, and resolves when the hook has returned. */
+  flush(): Promise<void> {
+    for (let next = this.#started.first; next; next = this.#started.first) this.#tell(next);
+    return this.#told;
+  }
+
+  #tell(admitted: Admitted): void {
+    this.#started.shift();
+    const { settlement } = admitted.call;
+    if (!settlement) return;
+    const tell = async (): Promise<void> => {
+      await this.#journal.commit();
+      const outcome = settlement.failure ? { error: { ...settlement.failure } } : { result: decode(settlement.value) };
+      await this.#hooks.afterCall?.(infoOf(this.#journal.state, admitted), outcome);
+    };
+    this.#told = this.#told.then(tell).catch(() => {});
+  }
+}

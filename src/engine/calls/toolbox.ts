@@ -1,0 +1,129 @@
+import type { Caller, Connector } from "../../catalog/connector.ts";
+import { nearest } from "../../catalog/nearest.ts";
+import { messageOf, PawlError } from "../../errors.ts";
+import type { OwnedJournal } from "../drive/owned-journal.ts";
+import { isAlwaysDenied, isInScope, type Policy } from "../policy/policy.ts";
+import type { Services } from "../services.ts";
+import { type IndexedTool, indexOf, type ToolIndex } from "./tool-index.ts";
+
+/** A connector as one execution uses it. */
+export interface Source {
+  connector: Connector;
+  caller: Caller;
+  pinned: ToolIndex;
+}
+
+export interface FoundTool {
+  source: Source;
+  index: ToolIndex;
+  tool: IndexedTool;
+  /** The same tool in the snapshot, unless it is newer than that. */
+  pinnedTool: IndexedTool | undefined;
+  paths: string[];
+}
+
+/** The tools that one execution can see. It resolves credentials, and pins each connector at its first use. */
+export class Toolbox {
+  readonly pinnedPolicy: Policy;
+  readonly #services: Services;
+  readonly #journal: OwnedJournal;
+  readonly #sources = new Map<string, Promise<Source>>();
+  readonly #refreshed = new Set<string>();
+
+  constructor(services: Services, journal: OwnedJournal) {
+    this.#services = services;
+    this.#journal = journal;
+    const { policy } = journal.state.start;
+    this.pinnedPolicy = policy === services.policyText ? services.policy : (JSON.parse(policy) as Policy);
+  }
+
+  /** Calls that come while a connector is being opened share the result. After a failure the next call tries again. */
+  open(name: string): Promise<Source> {
+    let source = this.#sources.get(name);
+    if (!source) {
+      source = this.#open(name);
+      this.#sources.set(name, source);
+      source.catch(() => this.#sources.delete(name));
+    }
+    return source;
+  }
+
+  async current({ connector, caller }: Source): Promise<ToolIndex> {
+    return indexOf(connector, await connector.list(caller));
+  }
+
+  /** Finds a tool as the program spelt it. The snapshot decides what a spelling means. */
+  async find(source: Source, name: string): Promise<FoundTool> {
+    const { connector, caller } = source;
+    const pinnedTool = source.pinned.find(name);
+    const original = pinnedTool?.definition.name ?? name;
+    let index = await this.current(source);
+    if (!index.find(original) && connector.refresh && !this.#refreshed.has(connector.name)) {
+      this.#refreshed.add(connector.name);
+      index = indexOf(connector, await connector.refresh(caller));
+    }
+    const tool = index.find(original);
+    const paths = tool ? this.#pathsOf(connector, tool) : [];
+    const replaced = pinnedTool && tool?.definition.name !== original;
+    if (!tool || replaced || !isInScope(this.#journal.state.start.scope, paths)) {
+      throw this.#unknownTool(connector, index, name);
+    }
+    return { source, index, tool, pinnedTool, paths };
+  }
+
+  async #open(name: string): Promise<Source> {
+    const { connectors, snapshots } = this.#services;
+    const journal = this.#journal;
+    const connector = connectors.get(name);
+    if (!connector) throw new PawlError("connector_missing", `The connector "${name}" is no longer configured.`);
+    const caller = await this.#callerFor(name);
+    const index = indexOf(connector, await connector.list(caller));
+    const hash = journal.state.pins.get(name);
+    if (hash === undefined) {
+      await journal.persist(() => snapshots.save(index));
+      journal.add({ type: "pinned", at: journal.now(), connector: name, hash: index.hash });
+    }
+    const unchanged = hash === undefined || hash === index.hash;
+    return { connector, caller, pinned: unchanged ? index : await journal.persist(() => snapshots.load(hash)) };
+  }
+
+  async #callerFor(connector: string): Promise<Caller> {
+    const { principal } = this.#journal.state.start;
+    try {
+      return { principal, credentials: await this.#services.credentials?.({ principal, connector }) };
+    } catch (thrown) {
+      throw new PawlError("credentials_failed", `No credentials for "${connector}": ${messageOf(thrown)}`);
+    }
+  }
+
+  #globalOf(connector: Connector): string {
+    return this.#journal.state.start.connectors.find(({ name }) => name === connector.name)?.global ?? connector.name;
+  }
+
+  #pathsOf(connector: Connector, tool: IndexedTool): string[] {
+    return pathsOf(connector.name, this.#globalOf(connector), tool);
+  }
+
+  #unknownTool(connector: Connector, index: ToolIndex, name: string): PawlError {
+    const { scope } = this.#journal.state.start;
+    const policies = [this.#services.policy, this.pinnedPolicy];
+    const visible = index.tools
+      .filter((tool) => {
+        const paths = this.#pathsOf(connector, tool);
+        return isInScope(scope, paths) && !policies.some((policy) => isAlwaysDenied(policy, paths));
+      })
+      .map((tool) => tool.identifier);
+    const global = this.#globalOf(connector);
+    const near = nearest(name, visible);
+    const some = `${visible.slice(0, 20).join(", ")}${visible.length > 20 ? ", …" : ""}`;
+    const hint = near ? `Did you mean ${global}.${near}?` : `Its tools: ${some || "none"}.`;
+    return new PawlError("unknown_tool", `${global} has no tool "${name.slice(0, 200)}". ${hint}`, { hint });
+  }
+}
+
+/** Each spelling of `connector.tool`, the original first. */
+export function pathsOf(connector: string, global: string, tool: IndexedTool): string[] {
+  const { name } = tool.definition;
+  if (connector === global && name === tool.identifier) return [`${connector}.${name}`];
+  return [connector, global].flatMap((prefix) => [`${prefix}.${name}`, `${prefix}.${tool.identifier}`]);
+}

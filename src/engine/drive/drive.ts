@@ -1,0 +1,236 @@
+import { messageOf, PawlError } from "../../errors.ts";
+import type { CallFailure, Failure } from "../../journal/failure.ts";
+import type { JournalRecord } from "../../journal/records.ts";
+import { type Call, type ExecutionState, isOpen } from "../../journal/state.ts";
+import type { Outcome } from "../../sandbox/executor.ts";
+import { isToolCall } from "../calls/admission.ts";
+import { Dispatcher } from "../calls/dispatcher.ts";
+import { OWNER_LEFT, recordLeftovers } from "../calls/outcomes.ts";
+import type { Services } from "../services.ts";
+import { Budget } from "./budget.ts";
+import {
+  type Ending,
+  endingOf,
+  endingOnTakeover,
+  MAX_REBUILDS,
+  sandboxLost,
+  stopEnding,
+  wallTimeout,
+} from "./endings.ts";
+import { OwnedJournal, type Ownership } from "./owned-journal.ts";
+import { Program } from "./program.ts";
+import { Timers } from "./timers.ts";
+
+export interface DriveListener {
+  committed(record: JournalRecord, position: number): void;
+  /** The execution has been set aside. Its uncommitted outcomes are still being saved. */
+  trouble(error: PawlError): void;
+}
+
+/** One stretch of ownership: from a start or a takeover until the execution pauses or ends, or the owner leaves. */
+export class Drive {
+  readonly journal: OwnedJournal;
+  readonly #services: Services;
+  readonly #state: ExecutionState;
+  readonly #budget: Budget;
+  readonly #timers: Timers;
+  readonly #dispatcher: Dispatcher;
+  #program: Program | undefined;
+  #programStopped: Promise<void> | undefined;
+  /** Replay has been checked, so calls may start. */
+  #live = false;
+  #leaving = false;
+  #lost: PawlError | undefined;
+  #wake: (() => void) | undefined;
+
+  constructor(services: Services, ownership: Ownership, listener: DriveListener) {
+    const { clock } = services;
+    const { state } = ownership;
+    const changed = (): void => this.#wake?.();
+    this.#services = services;
+    this.#state = state;
+    this.journal = new OwnedJournal(services, ownership, {
+      committed: listener.committed,
+      foreign: () => this.#heed(),
+      trouble: (error) => {
+        this.leave();
+        listener.trouble(error);
+      },
+      lost: (error) => {
+        this.#lost = error;
+        this.leave();
+      },
+    });
+    const { wallMs } = state.start.limits;
+    this.#budget = new Budget(clock, wallMs, state.spentMs, () => this.#close(wallTimeout(wallMs), true));
+    this.#timers = new Timers(this.journal, clock, changed);
+    const programIdle = (): boolean => this.#program?.idle ?? false;
+    this.#dispatcher = new Dispatcher(services, this.journal, { budget: this.#budget, programIdle, changed });
+  }
+
+  /** Resolves once the pause, the end or the leaving is committed. Rejects when the journal is lost. */
+  async run(): Promise<void> {
+    const { journal } = this;
+    try {
+      if (journal.length > 0) await this.#takeOver();
+      const paused = await this.#runProgram();
+      await this.#windDown();
+      if (this.#lost) throw this.#lost;
+      const [at, spentMs] = [journal.now(), this.#budget.spentMs];
+      if (this.#state.closing) {
+        recordLeftovers(journal);
+        journal.add({ type: "end", at: journal.now() });
+      } else journal.add(paused ? { type: "paused", at, spentMs, ...paused } : { type: "suspended", at, spentMs });
+      await journal.commit();
+      await this.#dispatcher.observers.flush();
+      if (this.#leaving && !this.#state.ended) await journal.release();
+    } finally {
+      this.#halt(OWNER_LEFT, false);
+      this.#budget.stop();
+    }
+  }
+
+  /** False if the execution is already pausing or has ended, so that the cancel must go through the store. */
+  cancel(by: string | undefined): boolean {
+    if (!this.#state.driven || this.#leaving) return false;
+    this.journal.add({ type: "cancel", at: this.journal.now(), by });
+    this.#heed();
+    return true;
+  }
+
+  /** Stops the program and lets writes in flight answer, so that another owner can carry on. */
+  leave(): void {
+    this.#leaving = true;
+    this.#halt(OWNER_LEFT, false);
+  }
+
+  async #takeOver(): Promise<void> {
+    const { journal } = this;
+    const crashed = this.#state.driven;
+    journal.add({ type: "resumed", at: journal.now(), owner: this.#services.lease.owner });
+    const ending = endingOnTakeover(this.#state);
+    if (ending) this.#close(ending, true);
+    // Counted on disk before the program runs, or one that kills its host would be recovered for ever.
+    else if (crashed) await journal.commit();
+  }
+
+  get #over(): boolean {
+    return this.#leaving || this.#state.closing !== undefined;
+  }
+
+  /** Runs until the program is over, or gives the pause that it has come to. */
+  async #runProgram(): Promise<{ turns: number; pending: number[] } | undefined> {
+    const rebuilds = { sandbox_evicted: 0, sandbox_lost: 0 };
+    while (!this.#over) {
+      try {
+        return await this.#runPass();
+      } catch (thrown) {
+        if (!this.#programStopped) void this.#program?.stop();
+        this.#program = undefined;
+        const evicted = thrown instanceof PawlError && thrown.code === "sandbox_evicted";
+        const kind = evicted ? "sandbox_evicted" : "sandbox_lost";
+        if (!this.#over && ++rebuilds[kind] > MAX_REBUILDS[kind]) this.#close(sandboxLost(messageOf(thrown)), false);
+      }
+    }
+    return undefined;
+  }
+
+  /** The budget is held on entry and on leaving, and runs only while the pass takes new turns or waits. */
+  async #runPass(): Promise<{ turns: number; pending: number[] } | undefined> {
+    const { journal } = this;
+    const [state, budget, dispatcher] = [this.#state, this.#budget, this.#dispatcher];
+    const program = await Program.open(this.#services.executor, {
+      state,
+      now: () => journal.now(),
+      add: (record) => journal.add(record),
+      requested: (call) => this.#live && this.#route(call),
+      finished: (outcome: Outcome) => this.#close(endingOf(outcome), isTimeout(outcome)),
+    });
+    this.#program = program;
+    while (program.replaying && !this.#over) await program.advance();
+    if (!this.#live && !this.#over) this.#goLive();
+    budget.release();
+    let spentMs = budget.spentMs;
+    try {
+      while (!this.#over) {
+        spentMs = budget.spentMs;
+        if (!program.idle) {
+          await program.advance();
+          continue;
+        }
+        dispatcher.pump();
+        if (dispatcher.idle && state.waiting.size > 0) {
+          this.#halt(OWNER_LEFT, false);
+          return { turns: program.turns, pending: [...state.waiting].map((call) => call.seq) };
+        }
+        await this.#change();
+      }
+      return undefined;
+    } catch (thrown) {
+      budget.rewind(spentMs);
+      throw thrown;
+    } finally {
+      budget.hold();
+    }
+  }
+
+  #goLive(): void {
+    this.#live = true;
+    for (const call of this.#state.calls) if (isOpen(call) && !isToolCall(call)) this.#route(call);
+    this.#dispatcher.reload();
+  }
+
+  #route(call: Call): void {
+    const { journal } = this;
+    if (isToolCall(call)) this.#dispatcher.submit(call);
+    else if (call.request.type === "timer") this.#timers.add(call);
+    else {
+      const failure = { code: "unknown_tool", message: `codemode.${call.request.name} is not available here.` };
+      journal.add({ type: "settled", at: journal.now(), seq: call.seq, failure });
+    }
+  }
+
+  /** Acts on a decision or a cancel. */
+  #heed(): void {
+    const { stop, driven } = this.#state;
+    if (!driven) return;
+    if (stop) this.#close(stopEnding(this.#state, stop), stop.type === "cancel");
+    else if (this.#live) this.#dispatcher.reload();
+    this.#wake?.();
+  }
+
+  #close(ending: Ending, signalWrites: boolean): void {
+    if (!this.#state.closing) this.journal.add({ type: "closing", at: this.journal.now(), ...ending });
+    this.#halt(interruptionOf(ending.failure), signalWrites);
+  }
+
+  #halt(why: CallFailure, signalWrites: boolean): void {
+    this.#timers.stop();
+    this.#dispatcher.stop(why, signalWrites);
+    this.#programStopped ??= this.#program?.stop();
+    this.#wake?.();
+  }
+
+  async #windDown(): Promise<void> {
+    this.#halt(OWNER_LEFT, false);
+    this.#budget.release();
+    await this.#programStopped;
+    while (this.#dispatcher.inFlight > 0 && !this.#lost) await this.#change();
+    this.#budget.hold();
+  }
+
+  #change(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+}
+
+function isTimeout(outcome: Outcome): boolean {
+  return "failure" in outcome && outcome.failure.code === "timeout";
+}
+
+function interruptionOf(failure: Failure | undefined): CallFailure {
+  const cause = failure?.code === "aborted" ? "was cancelled" : failure?.code === "timeout" ? "timed out" : "ended";
+  return { code: "aborted", message: `the execution ${cause} before the call answered` };
+}

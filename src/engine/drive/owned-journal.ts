@@ -1,0 +1,228 @@
+import { messageOf, PawlError } from "../../errors.ts";
+import { apply } from "../../journal/fold.ts";
+import { recordFromText, recordToText } from "../../journal/record-text.ts";
+import type { JournalRecord } from "../../journal/records.ts";
+import { type ExecutionState, statusOf } from "../../journal/state.ts";
+import type { Status } from "../../journal/store.ts";
+import type { Services } from "../services.ts";
+
+/** How long a record that nothing waits on may stay uncommitted. */
+const FLUSH_MS = 5;
+const RETRY_DELAYS_MS = [10, 50, 200, 500, 1000, 2000];
+/** How long a store may fail before the execution is set aside. A full disk is not waited for. */
+const PATIENCE_MS = 20_000;
+
+/** An execution as a new owner finds it. A new execution has length 0. */
+export interface Ownership {
+  state: ExecutionState;
+  length: number;
+  epoch: number;
+  /** The lease's term when it was acquired. */
+  term: number;
+}
+
+export interface JournalListener {
+  committed(record: JournalRecord, position: number): void;
+  /** A decision or a cancel from elsewhere has been folded in. */
+  foreign(): void;
+  /** The store keeps failing. Writing is still being tried. */
+  trouble(error: PawlError): void;
+  /** Nothing more will be written. */
+  lost(error: PawlError): void;
+}
+
+/**
+ * The owner's end of a journal. Records are folded at once and committed in batches. A store error is retried here and
+ * never reaches a call: what is uncommitted stays in memory until the store takes it, or ownership is lost.
+ */
+export class OwnedJournal {
+  readonly state: ExecutionState;
+  readonly #services: Services;
+  readonly #listener: JournalListener;
+  readonly #epoch: number;
+  #term: number;
+  #length: number;
+  #indexed: Status = "running";
+  #buffer: JournalRecord[] = [];
+  /** The newest batch, and the one that has not begun and so will take the buffer. */
+  #last: Promise<void> = Promise.resolve();
+  #next: Promise<void> | undefined;
+  #stopFlush: (() => void) | undefined;
+  #retryNow: (() => void) | undefined;
+  #lastTry = false;
+  #lost: PawlError | undefined;
+
+  constructor(services: Services, ownership: Ownership, listener: JournalListener) {
+    this.#services = services;
+    this.#listener = listener;
+    this.state = ownership.state;
+    this.#length = ownership.length;
+    this.#epoch = ownership.epoch;
+    this.#term = ownership.term;
+    if (this.#length === 0) this.add(this.state.start);
+  }
+
+  /** The number of records known to be committed. */
+  get length(): number {
+    return this.#length;
+  }
+
+  /** The time for a new record. It never runs backwards. */
+  now(): number {
+    return Math.max(Math.floor(this.#services.clock.now()), this.state.lastAt);
+  }
+
+  add(record: JournalRecord): void {
+    if (this.#lost) return;
+    apply(this.state, record);
+    this.#buffer.push(record);
+    this.#stopFlush ??= this.#services.clock.after(FLUSH_MS, () => void this.commit().catch(() => {}));
+  }
+
+  /** Resolves once all that was added is on disk. Rejects only when the journal is lost. */
+  commit(): Promise<void> {
+    if (this.#buffer.length === 0) return this.#last;
+    this.#next ??= this.#enqueue(() => {
+      const batch = this.#buffer;
+      this.#buffer = [];
+      this.#next = undefined;
+      this.#stopFlush?.();
+      this.#stopFlush = undefined;
+      return this.#write(batch);
+    });
+    return this.#next;
+  }
+
+  /** Folds in what others have appended. */
+  sync(): Promise<void> {
+    return this.#enqueue(async () => {
+      const entry = await this.persist(() => this.#services.store.get(this.state.id));
+      if (entry?.epoch !== this.#epoch) throw this.#lose(fenced(this.state.id));
+      if (entry.length > this.#length) this.#foldForeign(await this.#readTail());
+    });
+  }
+
+  /** Whether a write may be sent this instant. If not, `confirm` finds out. */
+  get leaseHeld(): boolean {
+    return !this.#lost && this.#services.lease.isHeld(this.#term);
+  }
+
+  async confirm(): Promise<void> {
+    const term = await this.persist(() => this.#services.lease.hold());
+    await this.sync();
+    this.#term = term;
+  }
+
+  async release(): Promise<void> {
+    await this.persist(() => this.#services.store.release(this.state.id, this.#epoch));
+  }
+
+  /** From now on a store error is final. */
+  stopRetrying(): void {
+    this.#lastTry = true;
+    this.#retryNow?.();
+  }
+
+  /** Repeats a store operation until it succeeds. Rejects only when the journal is lost. */
+  async persist<T>(operation: () => Promise<T>): Promise<T> {
+    const { clock } = this.#services;
+    let since: number | undefined;
+    for (let attempt = 0; ; attempt++) {
+      if (this.#lost) throw this.#lost;
+      try {
+        return await operation();
+      } catch (thrown) {
+        const error = thrown instanceof PawlError ? thrown : new PawlError("store_failed", messageOf(thrown));
+        if (this.#lastTry || error.code === "store_damaged" || error.code === "store_newer") throw this.#lose(error);
+        since ??= clock.now();
+        const hopeless = clock.now() - since >= PATIENCE_MS || (error.code === "store_full" && attempt >= 2);
+        if (hopeless && this.#length === 0) throw this.#lose(error);
+        if (hopeless) this.#listener.trouble(error);
+        const delay = RETRY_DELAYS_MS[attempt] ?? RETRY_DELAYS_MS.at(-1) ?? 0;
+        await this.#wait(delay, hopeless);
+      }
+    }
+  }
+
+  #wait(ms: number, background: boolean): Promise<void> {
+    return new Promise((resolve) => {
+      const earlier = this.#retryNow;
+      const stop = this.#services.clock.after(ms, resolve, { background });
+      this.#retryNow = () => {
+        stop();
+        resolve();
+        earlier?.();
+      };
+    });
+  }
+
+  #enqueue(job: () => Promise<void>): Promise<void> {
+    this.#last = this.#last.then(job);
+    this.#last.catch((error: unknown) => this.#lose(error as PawlError));
+    return this.#last;
+  }
+
+  async #write(batch: JournalRecord[]): Promise<void> {
+    const texts = batch.map(recordToText);
+    // The status is taken now: by the time of a retry, the state may hold records of a later batch.
+    let status = statusOf(this.state);
+    while (!(await this.persist(() => this.#send(texts, status)))) {
+      const tail = await this.#readTail();
+      // A write that reported failure may have been committed. If so, it is where it was meant to go.
+      if (texts.every((text, index) => tail[index] === text)) break;
+      if (this.#length === 0) throw this.#lose(new PawlError("exists", `Execution ${this.state.id} already exists.`));
+      this.#foldForeign(tail);
+      if (status === "paused") status = statusOf(this.state);
+    }
+    this.#indexed = status;
+    for (const record of batch) this.#listener.committed(record, ++this.#length);
+  }
+
+  async #send(records: string[], status: Status): Promise<boolean> {
+    const { store, lease } = this.#services;
+    const { id, start, lastAt } = this.state;
+    const ends = status !== "running" && status !== "paused";
+    if (this.#length === 0) {
+      const { description, principal, at: createdAt } = start;
+      const owner = ends ? undefined : lease.owner;
+      return store.create({ id, status, description, principal, createdAt, records, owner });
+    }
+    const index = status === this.#indexed ? undefined : { status, updatedAt: lastAt };
+    const result = await store.append(id, {
+      records,
+      ifEpoch: this.#epoch,
+      ifLength: this.#length,
+      index,
+      release: ends,
+    });
+    if (result === "fenced" || result === "missing") throw this.#lose(fenced(id));
+    return result === "appended";
+  }
+
+  #readTail(): Promise<string[]> {
+    return this.persist(() => this.#services.store.read(this.state.id, this.#length));
+  }
+
+  #foldForeign(texts: string[]): void {
+    for (const record of texts.map(recordFromText)) {
+      if (record.type !== "decision" && record.type !== "cancel") throw this.#lose(fenced(this.state.id));
+      apply(this.state, record);
+      this.#listener.committed(record, ++this.#length);
+    }
+    this.#indexed = "running";
+    this.#listener.foreign();
+  }
+
+  #lose(error: PawlError): PawlError {
+    if (!this.#lost) {
+      this.#lost = error;
+      this.#stopFlush?.();
+      this.#listener.lost(error);
+    }
+    return this.#lost;
+  }
+}
+
+function fenced(id: string): PawlError {
+  return new PawlError("fenced", `Another process has taken over execution ${id}.`);
+}

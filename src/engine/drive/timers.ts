@@ -1,0 +1,60 @@
+import type { Clock } from "../../journal/clock.ts";
+import { type Call, isOpen } from "../../journal/state.ts";
+import { encode } from "../../values/codec.ts";
+import type { OwnedJournal } from "./owned-journal.ts";
+
+const NOTHING = encode(undefined);
+
+/** Settles a program's timers when they are due, earliest first and then in the order they were set. */
+export class Timers {
+  readonly #journal: OwnedJournal;
+  readonly #clock: Clock;
+  readonly #fired: () => void;
+  /** Latest first, so that the next to fire is popped. */
+  readonly #pending: Call[] = [];
+  #sorted = true;
+  #armedFor = Number.POSITIVE_INFINITY;
+  #stopTimer: (() => void) | undefined;
+
+  constructor(journal: OwnedJournal, clock: Clock, fired: () => void) {
+    this.#journal = journal;
+    this.#clock = clock;
+    this.#fired = fired;
+  }
+
+  add(timer: Call): void {
+    const next = this.#pending.at(-1);
+    if (next && timer.dueAt >= next.dueAt) this.#sorted = false;
+    this.#pending.push(timer);
+    if (timer.dueAt < this.#armedFor) this.#arm(timer.dueAt);
+  }
+
+  stop(): void {
+    this.#stopTimer?.();
+    this.#armedFor = Number.NEGATIVE_INFINITY;
+  }
+
+  #arm(dueAt: number): void {
+    this.#stopTimer?.();
+    this.#armedFor = dueAt;
+    const wait = dueAt + this.#journal.state.waitedMs - this.#clock.now();
+    this.#stopTimer = this.#clock.after(Math.max(0, wait), () => this.#fire());
+  }
+
+  #fire(): void {
+    const journal = this.#journal;
+    const at = journal.now();
+    if (!this.#sorted) this.#pending.sort((a, b) => b.dueAt - a.dueAt || b.seq - a.seq);
+    this.#sorted = true;
+    this.#armedFor = Number.POSITIVE_INFINITY;
+    for (let next = this.#pending.at(-1); next; next = this.#pending.at(-1)) {
+      if (isOpen(next) && next.dueAt > at - journal.state.waitedMs) {
+        this.#arm(next.dueAt);
+        break;
+      }
+      if (isOpen(next)) journal.add({ type: "settled", at, seq: next.seq, value: NOTHING });
+      this.#pending.pop();
+    }
+    this.#fired();
+  }
+}

@@ -1,0 +1,99 @@
+import type { FollowOptions } from "../../api/runtime.ts";
+import { PawlError } from "../../errors.ts";
+import { type ExecutionState, statusOf } from "../../journal/state.ts";
+import { eventOf } from "../events.ts";
+import type { Services } from "../services.ts";
+import type { Driven, Host, RecordListener } from "./host.ts";
+import { JournalReader, notFound } from "./journal-reader.ts";
+
+/** How often a follower looks whether the owner has died, which no write announces. */
+const POLL_MS = 250;
+
+/** Waits for one execution to pause or end, wherever it runs, and takes it over if nobody else owns it. */
+export class Follower {
+  readonly #services: Services;
+  readonly #host: Host;
+  readonly #id: string;
+  readonly #onEvent: FollowOptions["onEvent"];
+  #cursor: number;
+  #reader: JournalReader | undefined;
+
+  /** Events are told from the record after `cursor` on. */
+  constructor(services: Services, host: Host, id: string, cursor: number, onEvent: FollowOptions["onEvent"]) {
+    this.#services = services;
+    this.#host = host;
+    this.#id = id;
+    this.#cursor = cursor;
+    this.#onEvent = onEvent;
+  }
+
+  async untilRest(started?: Driven): Promise<ExecutionState> {
+    const host = this.#host;
+    let driven = started ?? host.driven(this.#id);
+    for (;;) {
+      const state = driven && (await this.#followHere(driven));
+      if (state && statusOf(state) !== "running") return state;
+      if (host.closed) throw closedUnder(this.#id);
+      const entry = await this.#services.store.get(this.#id);
+      if (!entry) throw notFound(this.#id);
+      if (entry.status !== "running" || (this.#onEvent && entry.length > this.#cursor)) {
+        const { state: stored } = await this.#catchUp();
+        if (statusOf(stored) !== "running") return stored;
+      }
+      driven = entry.status === "running" ? await host.adopt(entry) : undefined;
+      if (!driven) await this.#change();
+    }
+  }
+
+  async #followHere({ drive, listeners, done }: Driven): Promise<ExecutionState | undefined> {
+    while (this.#onEvent && this.#cursor < drive.journal.length) await this.#catchUp();
+    if (this.#onEvent) listeners.add(this.#tell);
+    try {
+      await done;
+      return drive.journal.state;
+    } catch (thrown) {
+      if (thrown instanceof PawlError && (thrown.code === "fenced" || thrown.code === "exists")) return undefined;
+      throw thrown;
+    } finally {
+      listeners.delete(this.#tell);
+    }
+  }
+
+  async #catchUp(): Promise<JournalReader> {
+    if (this.#reader) await this.#reader.refresh();
+    else this.#reader = await JournalReader.open(this.#services.store, this.#id);
+    const { state, records } = this.#reader;
+    for (const record of this.#onEvent ? records.slice(this.#cursor) : []) this.#tell(state, record, this.#cursor + 1);
+    return this.#reader;
+  }
+
+  readonly #tell: RecordListener = (state, record, position) => {
+    if (position <= this.#cursor) return;
+    this.#cursor = position;
+    try {
+      const event = eventOf(state, record, position);
+      if (event) Promise.resolve(this.#onEvent?.(event)).catch(() => {});
+    } catch {
+      // A view must not disturb the execution that it watches.
+    }
+  };
+
+  #change(): Promise<void> {
+    const { store, clock } = this.#services;
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        unsubscribe();
+        stopTimer();
+        resolve();
+      };
+      const unsubscribe = store.subscribe(wake);
+      const stopTimer = clock.after(POLL_MS, wake);
+    });
+  }
+}
+
+function closedUnder(id: string): PawlError {
+  return new PawlError("closed", `The runtime was closed before execution ${id} finished.`, {
+    hint: `Carry it on with resume("${id}").`,
+  });
+}

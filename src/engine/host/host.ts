@@ -1,0 +1,167 @@
+import { PawlError } from "../../errors.ts";
+import { isKnownDead } from "../../journal/owner.ts";
+import type { JournalRecord } from "../../journal/records.ts";
+import { type ExecutionState, isOpen, statusOf } from "../../journal/state.ts";
+import type { IndexEntry } from "../../journal/store.ts";
+import { Drive } from "../drive/drive.ts";
+import type { Ownership } from "../drive/owned-journal.ts";
+import type { Services } from "../services.ts";
+import { JournalReader } from "./journal-reader.ts";
+
+const SWEEP_LIMIT = 100_000;
+
+export type RecordListener = (state: ExecutionState, record: JournalRecord, position: number) => void;
+
+/** An execution that this engine is driving. */
+export interface Driven {
+  drive: Drive;
+  listeners: Set<RecordListener>;
+  /** Resolves when the drive is over. Rejects with `fenced`, `exists`, or the store's error. */
+  done: Promise<void>;
+}
+
+/** Owns executions for one engine: drives them, keeps those that it paused, and carries those on once decided. */
+export class Host {
+  readonly #services: Services;
+  readonly #driven = new Map<string, Driven>();
+  readonly #adopting = new Map<string, Promise<Driven | undefined>>();
+  readonly #unfinished = new Set<Promise<unknown>>();
+  #unsubscribe: (() => void) | undefined;
+  #sweep: "idle" | "running" | "again" = "idle";
+  #closed = false;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  driven(id: string): Driven | undefined {
+    return this.#driven.get(id);
+  }
+
+  drive(ownership: Ownership): Driven {
+    const { state } = ownership;
+    this.#unsubscribe ??= this.#services.store.subscribe(() => this.sweep());
+    const listeners = new Set<RecordListener>();
+    let setAside: (error: PawlError) => void = () => {};
+    const drive = new Drive(this.#services, ownership, {
+      committed: (record, position) => {
+        for (const listener of listeners) listener(state, record, position);
+      },
+      trouble: (error) => setAside(setAsideError(state.id, error)),
+    });
+    if (this.#closed) drive.leave();
+    const over = drive.run().finally(() => {
+      this.#driven.delete(state.id);
+      this.#unfinished.delete(over);
+    });
+    // A decision may have landed while the pause was being committed.
+    over.then(() => !state.ended && this.sweep()).catch(() => {});
+    const done = new Promise<void>((resolve, reject) => {
+      setAside = reject;
+      over.then(resolve, reject);
+    });
+    done.catch(() => {});
+    const driven = { drive, listeners, done };
+    this.#driven.set(state.id, driven);
+    this.#unfinished.add(over);
+    return driven;
+  }
+
+  /** Whether another engine holds a live lease on it. */
+  isOwnedElsewhere({ owner }: IndexEntry): boolean {
+    return owner !== undefined && owner !== this.#services.lease.owner && !isKnownDead(owner);
+  }
+
+  /** Drives a running execution here, unless another engine owns it or it turns out to be at rest. */
+  adopt(entry: IndexEntry): Promise<Driven | undefined> {
+    const { id } = entry;
+    const driven = this.#driven.get(id);
+    if (driven || this.#closed || this.isOwnedElsewhere(entry)) return Promise.resolve(driven);
+    let adopting = this.#adopting.get(id);
+    if (!adopting) {
+      adopting = this.#acquire(entry).finally(() => this.#adopting.delete(id));
+      this.#adopting.set(id, adopting);
+    }
+    return adopting;
+  }
+
+  /** Refuses an execution that this engine would ruin for want of a connector. */
+  checkConnectors(state: ExecutionState): void {
+    if (state.stop || state.closing) return;
+    const needed = new Set(
+      state.calls.filter(isOpen).map(({ request }) => request.type === "call" && request.connector),
+    );
+    const missing = state.start.connectors.find(
+      ({ name, global }) =>
+        !this.#services.connectors.has(name) &&
+        (needed.has(name) || (!state.pins.has(name) && state.start.source.includes(`${global}.`))),
+    );
+    if (!missing) return;
+    throw new PawlError("connector_missing", `Execution ${state.id} needs the connector "${missing.name}".`, {
+      hint: "Carry it on with the config or the program that started it, or cancel it.",
+    });
+  }
+
+  /** Looks for decisions and cancels on the executions that this engine owns. */
+  sweep(): void {
+    if (this.#closed || !this.#unsubscribe) return;
+    if (this.#sweep !== "idle") {
+      this.#sweep = "again";
+      return;
+    }
+    this.#sweep = "running";
+    const { clock } = this.#services;
+    void this.#sweepOnce()
+      .catch(() => clock.after(1000, () => this.sweep(), { background: true }))
+      .finally(() => {
+        const again = this.#sweep === "again";
+        this.#sweep = "idle";
+        if (again) this.sweep();
+      });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#unsubscribe?.();
+    await Promise.allSettled(this.#adopting.values());
+    for (const { drive } of this.#driven.values()) {
+      drive.leave();
+      drive.journal.stopRetrying();
+    }
+    await Promise.allSettled(this.#unfinished);
+    await this.#services.lease.resign();
+  }
+
+  async #sweepOnce(): Promise<void> {
+    const { store, lease } = this.#services;
+    for (const entry of await store.list({ owner: lease.owner, status: ["running"], limit: SWEEP_LIMIT })) {
+      const journal = this.#driven.get(entry.id)?.drive.journal;
+      if (!journal) await this.adopt(entry);
+      else if (entry.length > journal.length) journal.sync().catch(() => {});
+    }
+  }
+
+  async #acquire({ id, owner }: IndexEntry): Promise<Driven | undefined> {
+    const { store, lease } = this.#services;
+    const reader = await JournalReader.open(store, id);
+    if (statusOf(reader.state) !== "running") return undefined;
+    this.checkConnectors(reader.state);
+    const term = await lease.hold();
+    const epoch = await store.acquire(id, lease.owner, owner);
+    if (epoch === undefined) return undefined;
+    await reader.refresh();
+    const { state, length } = reader;
+    if (statusOf(state) === "running") return this.drive({ state, length, epoch, term });
+    await store.release(id, epoch);
+    return undefined;
+  }
+}
+
+function setAsideError(id: string, error: PawlError): PawlError {
+  const hint = `Nothing committed is lost. Once the store works again, resume execution ${id}; do not run the program anew.`;
+  return new PawlError(error.code, error.message, { hint: `${error.hint ?? ""} ${hint}`.trim(), cause: error });
+}

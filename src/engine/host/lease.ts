@@ -1,0 +1,60 @@
+import type { Clock } from "../../journal/clock.ts";
+import { newOwner } from "../../journal/owner.ts";
+import type { Store } from "../../journal/store.ts";
+
+/** This engine's one lease, which covers every execution that it owns. */
+export class Lease {
+  readonly owner: string = newOwner();
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #leaseMs: number;
+  #validUntil = Number.NEGATIVE_INFINITY;
+  #term = 0;
+  #renewal: Promise<void> | undefined;
+  #stopRenewing: (() => void) | undefined;
+  #resigned = false;
+
+  constructor(store: Store, clock: Clock, leaseMs: number) {
+    this.#store = store;
+    this.#clock = clock;
+    this.#leaseMs = leaseMs;
+  }
+
+  /** Makes sure that the lease is held, and gives its term. A lapse starts a new term. */
+  async hold(): Promise<number> {
+    if (!this.isHeld(this.#term)) await this.#renew();
+    return this.#term;
+  }
+
+  /** True if the lease has not lapsed since `hold` gave `term`, so that nobody can have taken what it covers. */
+  isHeld(term: number): boolean {
+    return term === this.#term && this.#clock.now() < this.#validUntil;
+  }
+
+  async resign(): Promise<void> {
+    this.#resigned = true;
+    this.#stopRenewing?.();
+    if (!this.#stopRenewing) return;
+    await this.#renewal?.catch(() => {});
+    // If the store cannot be told, the lease runs out by itself.
+    await this.#store.resign(this.owner).catch(() => {});
+  }
+
+  #renew(): Promise<void> {
+    this.#renewal ??= this.#extend().finally(() => {
+      this.#renewal = undefined;
+      this.#stopRenewing?.();
+      if (this.#resigned) return;
+      const again = (): void => void this.#renew().catch(() => {});
+      this.#stopRenewing = this.#clock.after(this.#leaseMs / 3, again, { background: true });
+    });
+    return this.#renewal;
+  }
+
+  async #extend(): Promise<void> {
+    const askedAt = this.#clock.now();
+    await this.#store.renew(this.owner, this.#leaseMs);
+    if (this.#clock.now() >= this.#validUntil) this.#term++;
+    this.#validUntil = askedAt + this.#leaseMs;
+  }
+}

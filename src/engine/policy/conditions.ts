@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { matchesGlob } from "../../catalog/glob.ts";
+import type { Condition } from "../../catalog/rules.ts";
+
+/** `unclear`: the argument is of a kind that the test cannot judge, such as text where it compares numbers. */
+type Answer = boolean | "unclear";
+
+/**
+ * Whether all of a rule's conditions hold. Doubt is settled for safety: a rule that permits needs every element of a
+ * list to pass clearly, and a rule that restricts needs only one that might.
+ */
+export function conditionsHold(when: Record<string, Condition>, args: unknown, rule: "permits" | "restricts"): boolean {
+  return Object.entries(when).every(([path, condition]) => {
+    const value = valueAt(args, path);
+    if (value === undefined) return false;
+    const whole = typeof condition === "object" && Array.isArray(condition?.equals);
+    const answers = (Array.isArray(value) && !whole ? value : [value]).map((each) => test(condition, each));
+    if (rule === "restricts") return answers.some((answer) => answer !== false);
+    return answers.length > 0 && answers.every((answer) => answer === true);
+  });
+}
+
+function valueAt(args: unknown, path: string): unknown {
+  const own = (holder: unknown, key: string): unknown =>
+    typeof holder === "object" && holder !== null && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+  const step = (holder: unknown, key: string): unknown => {
+    if (!Array.isArray(holder) || /^\d+$/.test(key)) return own(holder, key);
+    return holder.flatMap((element) => step(element, key) ?? [undefined]);
+  };
+  const found = path.split(".").reduce(step, args);
+  return found === undefined ? own(args, path) : found;
+}
+
+function test(condition: Condition, value: unknown): Answer {
+  if (value === undefined) return false;
+  if (typeof condition === "string") return typeof value === "string" ? matchesGlob(condition, value) : "unclear";
+  if (typeof condition !== "object" || condition === null) return equals(condition, value);
+  const { glob, under, lt, lte, gt, gte } = condition;
+  const answers: Answer[] = [];
+  if (condition.equals !== undefined) answers.push(equals(condition.equals, value));
+  if (condition.in) answers.push(best(condition.in.map((option) => equals(option, value))));
+  if (glob !== undefined) answers.push(test(glob, value));
+  if (under !== undefined) answers.push(isUnder(under, value));
+  if (lt !== undefined) answers.push(compare(value, (n) => n < lt));
+  if (lte !== undefined) answers.push(compare(value, (n) => n <= lte));
+  if (gt !== undefined) answers.push(compare(value, (n) => n > gt));
+  if (gte !== undefined) answers.push(compare(value, (n) => n >= gte));
+  if (answers.includes(false)) return false;
+  return answers.includes("unclear") ? "unclear" : true;
+}
+
+function best(answers: Answer[]): Answer {
+  return answers.includes(true) || (answers.includes("unclear") && "unclear");
+}
+
+function equals(expected: unknown, value: unknown): Answer {
+  if (expected === value || isDeepStrictEqual(expected, value)) return true;
+  return expected === null || value === null || typeof expected === typeof value ? false : "unclear";
+}
+
+function compare(value: unknown, holds: (n: number | bigint) => boolean): Answer {
+  return typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value)) ? holds(value) : "unclear";
+}
+
+/** By the path's text alone: a link inside the folder can still lead out of it. */
+function isUnder(folder: string, value: unknown): Answer {
+  if (typeof value !== "string") return "unclear";
+  const tidy = (path: string): string => posix.normalize(`${path.replaceAll("\\", "/")}/`);
+  const isRooted = (path: string): boolean => /^(\/|~|[a-z][a-z0-9+.-]*:)/i.test(path);
+  const [base, path] = [tidy(folder), tidy(value)];
+  if (isRooted(base) !== isRooted(path)) return "unclear";
+  if (base !== "./" && path.startsWith(base) && !path.startsWith(`${base}../`)) return true;
+  if (path.startsWith("../") || path.startsWith("~")) return "unclear";
+  return base === "./";
+}

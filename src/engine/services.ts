@@ -1,0 +1,62 @@
+import type { Connector } from "../catalog/connector.ts";
+import { connectorGlobals } from "../catalog/names.ts";
+import { PawlError } from "../errors.ts";
+import { type Clock, systemClock } from "../journal/clock.ts";
+import { DEFAULT_LIMITS, type Limits } from "../journal/limits.ts";
+import type { Store } from "../journal/store.ts";
+import type { Executor } from "../sandbox/executor.ts";
+import { Snapshots } from "./calls/snapshots.ts";
+import { Lease } from "./host/lease.ts";
+import type { CredentialResolver, EngineParts, Hooks, PolicyResolver } from "./parts.ts";
+import type { Policy } from "./policy/policy.ts";
+
+const DEFAULT_LEASE_MS = 15_000;
+
+/** An engine's parts with their defaults filled in, and what all its executions share. */
+export interface Services {
+  store: Store;
+  executor: Executor;
+  clock: Clock;
+  lease: Lease;
+  snapshots: Snapshots;
+  connectors: ReadonlyMap<string, Connector>;
+  /** Each connector's global in a program. */
+  globals: ReadonlyMap<string, string>;
+  limits: Limits;
+  policy: Policy;
+  /** `policy` as a start record pins it. */
+  policyText: string;
+  resolvePolicy: PolicyResolver | undefined;
+  credentials: CredentialResolver | undefined;
+  hooks: Hooks;
+}
+
+export function createServices(parts: EngineParts): Services {
+  const { store, executor, resolvePolicy, credentials, clock = systemClock, hooks = {} } = parts;
+  const connectors = new Map<string, Connector>();
+  for (const connector of parts.connectors) {
+    if (connectors.has(connector.name)) {
+      throw new PawlError("invalid_argument", `Two connectors are named "${connector.name}".`, {
+        hint: "Rename one of them.",
+      });
+    }
+    connectors.set(connector.name, connector);
+  }
+  const policy = { rules: parts.policy ?? {}, hints: parts.hints ?? {} };
+  const limits = Object.entries(parts.limits ?? {}).filter(([, value]) => value !== undefined);
+  return {
+    store,
+    executor,
+    clock,
+    lease: new Lease(store, clock, parts.leaseMs ?? DEFAULT_LEASE_MS),
+    snapshots: new Snapshots(store),
+    connectors,
+    globals: connectorGlobals([...connectors.keys()]),
+    limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(limits) },
+    policy,
+    policyText: JSON.stringify(policy),
+    resolvePolicy,
+    credentials,
+    hooks,
+  };
+}
