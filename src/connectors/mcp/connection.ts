@@ -6,7 +6,7 @@ import { MAX_TIMER_MS, type McpClient } from "./options.ts";
 import { collectTools, type ToolList } from "./tool-list.ts";
 
 const METHOD_NOT_FOUND = -32601;
-const NO_SESSION = /(no valid|invalid|unknown|expired) session|session (not found|expired)|server not initialized/i;
+const NO_SESSION = /(no valid|invalid|unknown|expired) session|session (not found|expired)/i;
 /** Results are read by `result.ts`. The SDK's schemas would drop keys and refuse answers to calls that did happen. */
 const AS_SENT = z.unknown();
 
@@ -104,7 +104,7 @@ export class Connection {
     if (fate.kind === "rpc") return fate.code === UNSUPPORTED_REVISION;
     if (fate.kind !== "refused") return false;
     const text = fate.status === 400 ? messageOf(error) : "";
-    if (/unsupported protocol version/i.test(text)) return true;
+    if (/unsupported protocol version|server not initialized/i.test(text)) return true;
     // The protocol says 404 for an expired session; many servers say 400.
     return this.#wire.sessionId !== undefined && (fate.status === 404 || NO_SESSION.test(text));
   }

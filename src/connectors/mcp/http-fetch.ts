@@ -15,7 +15,11 @@ export function fetchOnce(address: string | URL, init: RequestInit, onOversized:
   const url = new URL(address);
   const secure = url.protocol === "https:";
   const { method, signal } = init;
-  const headers = { "user-agent": "pawl", ...Object.fromEntries(new Headers(init.headers)) };
+  const headers = {
+    "user-agent": "pawl",
+    ...Object.fromEntries(new Headers(init.headers)),
+    "accept-encoding": "identity",
+  };
   return new Promise((resolve, reject) => {
     if (signal?.aborted) throw new NotSent("it was aborted");
     let connected = false;

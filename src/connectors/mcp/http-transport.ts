@@ -133,7 +133,7 @@ export class HttpTransport implements Transport, Wire {
       const timer = setTimeout(resolve, GOODBYE_MS);
       void goodbye.then(() => resolve(clearTimeout(timer)));
     });
-    this.#unanswered.failAll(this.ending ?? "");
+    await this.#unanswered.abandon(this.ending);
     await inner.close();
     this.onclose?.();
   }

@@ -156,7 +156,7 @@ export class StdioTransport implements Transport, Wire {
       child.unref();
     }
     StdioTransport.#running.delete(this);
-    this.#unanswered.failAll(this.ending ?? "");
+    await this.#unanswered.abandon(this.ending);
     this.onclose?.();
   }
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/client";
 
 export const TOO_LARGE = "its answer is larger than 64 MB";
@@ -38,5 +39,11 @@ export class Unanswered {
 
   failAll(reason: string): void {
     for (const id of [...this.#waiting.keys()]) this.settle(id, new Error(reason));
+  }
+
+  /** Fails them all, and lets the SDK see why before it is told of the close and says only "Connection closed". */
+  async abandon(reason = "its connection was closed"): Promise<void> {
+    this.failAll(reason);
+    await setImmediate();
   }
 }
