@@ -5,8 +5,11 @@ import { chmodSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { buildSandbox } from "./build-sandbox.mjs";
 
 rmSync("dist", { recursive: true, force: true });
+
+await buildSandbox();
 
 await build({
   entryPoints: { index: "src/index.ts", pawl: "src/cli/main.ts" },

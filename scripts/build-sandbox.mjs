@@ -1,0 +1,61 @@
+// Builds dist/sandbox/: all that a worker thread loads, as few files as can be, since it starts on every command.
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { build } from "esbuild";
+
+const require = createRequire(import.meta.url);
+const out = "dist/sandbox";
+
+/** The licence of each package that went into a bundle. */
+function notices(metafile) {
+  const folders = Object.keys(metafile.inputs).map((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0]);
+  return [...new Set(folders.filter(Boolean))]
+    .sort()
+    .map((folder) => `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(folder, "LICENSE"), "utf8")}`)
+    .join("\n\n");
+}
+
+export async function buildSandbox() {
+  const [guest, worker] = await Promise.all([
+    build({
+      entryPoints: ["src/sandbox/guest/main.ts"],
+      inject: ["src/sandbox/guest/intrinsics.ts"],
+      bundle: true,
+      write: false,
+      format: "iife",
+      target: "es2023",
+      banner: { js: '"use strict";' },
+      logLevel: "warning",
+    }),
+    build({
+      entryPoints: {
+        worker: "src/sandbox/worker/main.ts",
+        "strip-types": "src/sandbox/strip-types.ts",
+        image: "src/sandbox/worker/image.ts",
+      },
+      outdir: out,
+      outExtension: { ".js": ".cjs" },
+      bundle: true,
+      metafile: true,
+      minifyWhitespace: true,
+      // CommonJS starts sooner in a worker than a module does.
+      format: "cjs",
+      platform: "node",
+      mainFields: ["module", "main"],
+      target: "node20.19",
+      define: { "import.meta.url": "moduleUrl" },
+      banner: { js: '"use strict";const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+      logLevel: "warning",
+    }),
+  ]);
+
+  // The image is raw memory of one build of the engine, so that build is shipped with it.
+  const wasm = join(dirname(require.resolve("quickjs-wasi/package.json")), "quickjs.wasm");
+  copyFileSync(wasm, join(out, "quickjs.wasm"));
+  const imageBuilder = resolve(out, "image.cjs");
+  const image = await require(imageBuilder).buildImage(readFileSync(wasm), guest.outputFiles[0].text);
+  rmSync(imageBuilder);
+  writeFileSync(join(out, "guest.image"), image);
+  writeFileSync(join(out, "LICENSES.txt"), notices(worker.metafile));
+}

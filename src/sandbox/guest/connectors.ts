@@ -1,0 +1,51 @@
+import type { GuestSetup } from "../bridge.ts";
+import { define } from "./host.ts";
+import { callBuiltin, callTool } from "./requests.ts";
+
+/** Every string property is a tool, so the language's own uses of `then` and `toJSON` are told by their arguments. */
+function createConnector(connector: string): object {
+  const label = `[connector ${connector}]`;
+  let beingAwaited = false;
+
+  function settle(resolve: (value: unknown) => void): void {
+    beingAwaited = true;
+    try {
+      resolve(proxy);
+    } finally {
+      beingAwaited = false;
+    }
+  }
+
+  const handler: ProxyHandler<object> = Object.create(null);
+  handler.get = (_target, name) => {
+    if (typeof name === "symbol") return name === Symbol.toPrimitive ? () => label : undefined;
+    if (name === "then" && beingAwaited) return undefined;
+    return (...args: unknown[]) => {
+      if (name === "then" && typeof args[0] === "function") return settle(args[0] as (value: unknown) => void);
+      if (name === "toJSON" && typeof args[0] === "string") return label;
+      return callTool(connector, name, args);
+    };
+  };
+  const proxy = new Proxy({}, handler);
+  return proxy;
+}
+
+export function installConnectors({ connectors, executionId }: GuestSetup): void {
+  const byName: Record<string, object> = Object.create(null);
+  const codemode = {
+    executionId,
+    connectors: byName,
+    search: (...args: unknown[]) => callBuiltin("search", args),
+    describe: (...args: unknown[]) => callBuiltin("describe", args),
+    run: (...args: unknown[]) => callBuiltin("run", args),
+  };
+  define(globalThis, { codemode });
+  const offer = (global: string, name: string): void => {
+    if (!(global in globalThis)) define(globalThis, { [global]: byName[name] });
+  };
+  for (const { name, global } of connectors) {
+    byName[name] = createConnector(name);
+    offer(global, name);
+  }
+  for (const { name } of connectors) offer(name, name);
+}

@@ -1,0 +1,96 @@
+import { messageOf } from "../../errors.ts";
+import type { CallFailure } from "../../journal/failure.ts";
+import { decode, encode } from "../../values/codec.ts";
+import { define, host, limits } from "./host.ts";
+
+export class ToolCallError extends Error {
+  declare toolName: string;
+  declare code: string;
+  declare hint?: string;
+}
+define(ToolCallError.prototype, { name: "ToolCallError" });
+
+interface Waiter {
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+  /** Where the request was made. */
+  stack: string;
+}
+
+const { defineProperty, keys } = Object;
+const OWN = new Set(["name", "message", "stack", "code", "toolName", "hint"]);
+
+/** By request number. It has no prototype for a program to plant anything on. */
+export const waiters: Record<number, Waiter | undefined> = Object.create(null);
+
+function toolCallError(toolName: string, failure: CallFailure, stack: string): ToolCallError {
+  const error = new ToolCallError(failure.message);
+  const put = (key: string, value: unknown, enumerable = true): void => {
+    const descriptor = { __proto__: null, value, enumerable, writable: true, configurable: true };
+    defineProperty(error, key, descriptor);
+  };
+  put("stack", stack, false);
+  put("toolName", toolName);
+  put("code", failure.code);
+  if (failure.hint !== undefined) put("hint", failure.hint);
+  const data = failure.data ?? {};
+  for (const key of keys(data)) if (!OWN.has(key)) put(key, data[key]);
+  return error;
+}
+
+/** The caller's stack. Its cost grows with its depth, and the program's own frame is among the first few. */
+function callSite(): string {
+  const depth = Error.stackTraceLimit;
+  Error.stackTraceLimit = 5;
+  const { stack } = new Error();
+  Error.stackTraceLimit = depth;
+  return typeof stack === "string" ? stack : "";
+}
+
+function refuse(toolName: string, message: string, hint: string, stack: string): Promise<never> {
+  const error = toolCallError(toolName, { code: "invalid_arguments", message, hint }, stack);
+  return new Promise((_resolve, reject) => reject(error));
+}
+
+/** With no connector, it asks for a member of `codemode`. */
+function request(connector: string | undefined, name: string, args: unknown): Promise<unknown> {
+  const stack = callSite();
+  let seq: number;
+  try {
+    const encoded = encode(args, limits.maxValueBytes);
+    seq = connector === undefined ? host.builtin(name, encoded, stack) : host.call(connector, name, encoded, stack);
+  } catch (error) {
+    const toolName = `${connector ?? "codemode"}.${name}`;
+    const hint = "Pass plain data within the size limit, and await every promise inside it.";
+    return refuse(toolName, `${toolName} was not called: ${messageOf(error)}`, hint, stack);
+  }
+  return new Promise((resolve, reject) => {
+    waiters[seq] = { resolve, reject, stack };
+  });
+}
+
+export function callTool(connector: string, name: string, args: unknown[]): Promise<unknown> {
+  if (args.length <= 1) return request(connector, name, args.length === 0 || args[0] === undefined ? {} : args[0]);
+  const message = `${connector}.${name} takes one argument, and was given ${args.length}.`;
+  return refuse(`${connector}.${name}`, message, "Pass one object, with a property for each parameter.", callSite());
+}
+
+/** The one way in which a member of `codemode` reaches the host. */
+export function callBuiltin(name: string, args: unknown[]): Promise<unknown> {
+  return request(undefined, name, args);
+}
+
+function take(seq: number): Waiter | undefined {
+  const waiter = waiters[seq];
+  delete waiters[seq];
+  return waiter;
+}
+
+export function resolve(seq: number, value: string): void {
+  take(seq)?.resolve(decode(value));
+}
+
+export function reject(seq: number, toolName: string, failure: string): void {
+  const waiter = take(seq);
+  waiter?.reject(toolCallError(toolName, decode(failure) as CallFailure, waiter.stack));
+}

@@ -1,0 +1,126 @@
+import { createRequire } from "node:module";
+import { type Options, type Program, parse, type Token, tokTypes } from "acorn";
+import { messageOf, PawlError } from "../errors.ts";
+import { toFunctionBody } from "./entry-point.ts";
+
+/** A program that cannot be read. Its code is `syntax`. */
+export class ProgramSyntaxError extends PawlError {
+  /** As written, from 1. */
+  readonly line: number | undefined;
+
+  constructor(message: string, line: number | undefined, hint?: string) {
+    super("syntax", message, hint === undefined ? {} : { hint });
+    this.line = line;
+  }
+}
+
+export const NO_MODULES_HINT =
+  'A program has no modules. Each connector is already a global: find its tools with `await codemode.search("…")`. URL, Buffer, crypto and Intl are globals too.';
+
+const GRAMMAR: Options = {
+  ecmaVersion: "latest",
+  allowReturnOutsideFunction: true,
+  allowAwaitOutsideFunction: true,
+  allowImportExportEverywhere: true,
+  preserveParens: true,
+};
+const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*[\w-]*[ \t]*$/;
+
+interface Parsed {
+  code: string;
+  tree: Program;
+}
+
+/**
+ * Turns a program, in any form that a model writes, into the JavaScript body of an async function that runs it once
+ * and returns its value. Every line stays where it was. Throws a `ProgramSyntaxError`.
+ */
+export function normalize(source: string): string {
+  const { code, tree } = parseProgram(linesOf(source));
+  for (const node of tree.body) {
+    if (node.type === "ImportDeclaration" || ("source" in node && node.source)) {
+      throw new ProgramSyntaxError("A program cannot import modules.", lineAt(code, node.start), NO_MODULES_HINT);
+    }
+  }
+  return toFunctionBody(code, tree);
+}
+
+/** The lines of a program, as errors number them. */
+export function linesOf(source: string): string[] {
+  return source.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+}
+
+function parseProgram(lines: string[]): Parsed {
+  const fences = lines.flatMap((line, index) => (FENCE.test(line) ? [index] : []));
+  const [open = 0, close = lines.length] = fences.length > 1 ? [fences[0], fences.at(-1)] : fences;
+  const fenced = (): string[] => lines.map((line, index) => (index > open && index < close ? line : ""));
+  const first = lines.findIndex((line) => line.trim() !== "");
+  // A fence is also valid JavaScript (tagged templates), so it has to be looked for first.
+  if (fences[0] === first) return parseEitherLanguage(fenced());
+  const oneLine = /^\s*```(?:(?:js|javascript|ts|typescript) )?(.*)```$/s.exec(lines.join("\n").trimEnd());
+  if (oneLine?.[1]) return parseEitherLanguage([...lines.slice(0, first), ...oneLine[1].split("\n")]);
+  try {
+    return parseEitherLanguage(lines);
+  } catch (error) {
+    const hasProse = fences.length === 2 && error instanceof ProgramSyntaxError && (error.line ?? 0) <= open;
+    if (hasProse) return parseEitherLanguage(fenced());
+    throw error;
+  }
+}
+
+function parseEitherLanguage(lines: string[]): Parsed {
+  const code = lines.join("\n").replace(/^(\s*)#!.*/, "$1");
+  let asJavaScript: Parsed | undefined;
+  let firstError: unknown;
+  try {
+    const generics = watchForTypeArguments();
+    asJavaScript = { code, tree: parse(code, { ...GRAMMAR, onToken: generics.see }) };
+    if (!generics.suspected()) return asJavaScript;
+  } catch (error) {
+    firstError = error;
+  }
+  const { stripTypes }: typeof import("./strip-types.ts") = createRequire(import.meta.url)("#sandbox/strip-types.cjs");
+  let stripped: string;
+  try {
+    stripped = stripTypes(code);
+  } catch (error) {
+    if (asJavaScript) return asJavaScript;
+    // Whichever parser got further was reading the right language.
+    throw syntaxError(code, (positionOf(error) ?? -1) > (positionOf(firstError) ?? -1) ? error : firstError);
+  }
+  try {
+    return { code: stripped, tree: parse(stripped, GRAMMAR) };
+  } catch (error) {
+    throw syntaxError(stripped, error);
+  }
+}
+
+/** `f<T>(x)` is also two comparisons. Only a `<` with a later `>` just before a `(` or a template can be both. */
+function watchForTypeArguments(): { see(token: Token): void; suspected(): boolean } {
+  let angles = 0;
+  let afterAngle = false;
+  let suspected = false;
+  return {
+    see({ type }: Token): void {
+      if (afterAngle && angles > 1 && (type === tokTypes.parenL || type === tokTypes.backQuote)) suspected = true;
+      afterAngle = type === tokTypes.relational || type === tokTypes.bitShift;
+      if (afterAngle) angles++;
+    },
+    suspected: () => suspected,
+  };
+}
+
+function positionOf(error: unknown): number | undefined {
+  return error instanceof Error && "pos" in error && typeof error.pos === "number" ? error.pos : undefined;
+}
+
+function syntaxError(code: string, error: unknown): ProgramSyntaxError {
+  const position = positionOf(error);
+  const message = messageOf(error).replace(/ \(\d+:\d+\)$/, "");
+  const line = position === undefined ? undefined : lineAt(code, Math.min(position, code.trimEnd().length));
+  return new ProgramSyntaxError(`SyntaxError: ${message}`, line);
+}
+
+function lineAt(code: string, position: number): number {
+  return code.slice(0, position).split("\n").length;
+}

@@ -1,0 +1,42 @@
+import type { Delivery, Executor, PassSpec, Turn } from "./executor.ts";
+
+/** Grows when a message changes. Both ends must have the same. */
+export const PROTOCOL_VERSION = 1;
+
+export type Versions = Awaited<ReturnType<Executor["versions"]>>;
+
+/** From the host. It numbers its passes from 1, and has one `open`, `begin` or `deliver` unanswered for each. */
+export type Command =
+  | { type: "open"; pass: number; spec: PassSpec }
+  | { type: "begin"; pass: number }
+  | { type: "deliver"; pass: number; deliveries: readonly Delivery[] }
+  | { type: "stop"; pass: number };
+
+/** From the sandbox, `hello` first. Logs and turns are sent as they happen, so that they outlive a stuck sandbox. */
+export type Report =
+  | { type: "hello"; protocol: number; versions: Versions }
+  | { type: "opened"; pass: number }
+  | { type: "log"; pass: number; log: Turn["logs"][number] }
+  /** `last` marks the turn that completes the answer to a command. A turn with an outcome also frees the pass. */
+  | { type: "turn"; pass: number; turn: Omit<Turn, "logs">; last: boolean }
+  /** No VM could be made for it. */
+  | { type: "refused"; pass: number; message: string }
+  /** May come more than once. */
+  | { type: "stopped"; pass: number };
+
+export interface TransportListener {
+  report(report: Report): void;
+  /** The sandbox is gone, and all its passes with it. Called once, after the last report. */
+  closed(code: "sandbox_evicted" | "sandbox_lost", message: string): void;
+}
+
+/** Carries plain JSON messages to one sandbox and back, in order. */
+export interface Transport {
+  /** Never throws. */
+  send(command: Command): void;
+  /** Whether the host is waiting for an answer, and so must be kept alive. */
+  hold(waiting: boolean): void;
+  /** Whether one turn has kept the sandbox for long, so that a new pass is better off elsewhere. */
+  stalled(): boolean;
+  close(): Promise<void>;
+}

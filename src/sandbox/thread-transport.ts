@@ -1,0 +1,140 @@
+import { createRequire } from "node:module";
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { messageOf } from "../errors.ts";
+import type { Failure } from "../journal/failure.ts";
+import type { PassSpec } from "./executor.ts";
+import { memoryFailure, timeoutFailure } from "./limit-failures.ts";
+import type { Command, Report, Transport, TransportListener } from "./protocol.ts";
+import { monotonicMs, TurnBoard } from "./turn-board.ts";
+
+export interface ThreadData {
+  port: MessagePort;
+  board: SharedArrayBuffer;
+}
+
+const WATCH_EVERY_MS = 20;
+/** How long a turn gets to notice its deadline or a stop by itself, before its worker is ended. */
+const GRACE_MS = 500;
+const STALLED_AFTER_MS = 50;
+/** Enough that the engine's own stack limit, which is the same on every machine, is always met first. */
+const STACK_MB = 64;
+
+/** Starts a sandbox in a worker thread, under a watchdog that answers for it when it is stuck in a native call. */
+export function startThread(listener: TransportListener): Transport {
+  const board = new TurnBoard();
+  const { port1: port, port2 } = new MessageChannel();
+  const limits = new Map<number, PassSpec["limits"]>();
+  /** Stops that the worker has not confirmed, each with the time at which its turn was told. */
+  const stopping = new Map<number, number | undefined>();
+  let watchdog: NodeJS.Timeout | undefined;
+  let held = false;
+  let exit: Promise<unknown> | undefined;
+
+  const worker = new Worker(createRequire(import.meta.url).resolve("#sandbox/worker.cjs"), {
+    workerData: { port: port2, board: board.memory } satisfies ThreadData,
+    transferList: [port2],
+    // The parent's flags and NODE_OPTIONS may hold loaders, or options that a worker refuses.
+    execArgv: [],
+    env: {},
+    resourceLimits: { stackSizeMb: STACK_MB },
+  });
+  worker.on("error", (error: NodeJS.ErrnoException) => {
+    const pass = board.running()?.pass;
+    if (pass !== undefined && error.code === "ERR_WORKER_OUT_OF_MEMORY") {
+      evict(pass, memoryFailure(limits.get(pass)?.memoryMb ?? 0));
+    } else lose(`The sandbox's worker failed: ${messageOf(error)}`);
+  });
+  worker.on("exit", (status) => lose(`The sandbox's worker ended with status ${status}.`));
+  port.on("message", receive);
+  port.unref();
+  worker.unref();
+
+  function receive(report: Report): void {
+    if (exit) return;
+    if (report.type === "stopped") stopping.delete(report.pass);
+    if (report.type === "stopped" || report.type === "refused" || (report.type === "turn" && report.turn.outcome)) {
+      limits.delete(report.pass);
+    }
+    listener.report(report);
+  }
+
+  function drain(): void {
+    for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) receive(next.message);
+  }
+
+  function terminate(): Promise<unknown> {
+    clearInterval(watchdog);
+    port.close();
+    exit ??= worker.terminate();
+    return exit;
+  }
+
+  function lose(message: string): void {
+    if (exit) return;
+    drain();
+    void terminate();
+    listener.closed("sandbox_lost", message);
+  }
+
+  function evict(culprit: number, failure: Failure): void {
+    if (exit) return;
+    drain();
+    void terminate();
+    const turn = { requests: [], cleared: [], outcome: { failure } };
+    listener.report({ type: "turn", pass: culprit, turn, last: true });
+    listener.closed("sandbox_evicted", "Another program got stuck, and the worker that both were in had to be ended.");
+  }
+
+  function watch(): void {
+    const running = board.running();
+    for (const pass of stopping.keys()) {
+      if (pass === running?.pass) continue;
+      // It waits behind a neighbour's turn, and its caller need not. If it starts after all, it is told then.
+      drain();
+      listener.report({ type: "stopped", pass });
+    }
+    if (!running) {
+      if (held || stopping.size > 0) return;
+      clearInterval(watchdog);
+      watchdog = undefined;
+      return;
+    }
+    const now = monotonicMs();
+    let deadline = running.deadline;
+    if (stopping.has(running.pass)) {
+      const toldAt = stopping.get(running.pass) ?? now;
+      stopping.set(running.pass, toldAt);
+      board.requestStop(running.pass);
+      deadline = Math.min(deadline, toldAt);
+    }
+    if (now > deadline + GRACE_MS && board.condemn(running.turn)) {
+      evict(running.pass, timeoutFailure(limits.get(running.pass)?.cpuMs ?? 0));
+    }
+  }
+
+  return {
+    send(command: Command): void {
+      if (exit) return;
+      if (command.type === "open") limits.set(command.pass, command.spec.limits);
+      if (command.type === "stop") {
+        stopping.set(command.pass, undefined);
+        if ((board.running()?.pass ?? command.pass) === command.pass) board.requestStop(command.pass);
+      }
+      port.postMessage(command);
+      watchdog ??= setInterval(watch, WATCH_EVERY_MS).unref();
+    },
+    hold(waiting: boolean): void {
+      held = waiting;
+      if (exit) return;
+      if (waiting) worker.ref();
+      else worker.unref();
+    },
+    stalled(): boolean {
+      const running = board.running();
+      return running !== undefined && monotonicMs() - running.startedAt > STALLED_AFTER_MS;
+    },
+    async close(): Promise<void> {
+      await terminate();
+    },
+  };
+}

@@ -1,0 +1,95 @@
+import { decode, encode } from "../../values/codec.ts";
+import { INTL_CLASSES } from "../bridge.ts";
+
+type Options = Record<string, unknown>;
+type Methods = Record<string, ((...args: unknown[]) => unknown) | undefined>;
+/** A class of Intl, or "Date", "String" or "Intl" for their functions; then the locales and the options. */
+type Recipe = [kind: string, locales: string[], options: Options | undefined];
+
+const METHODS = new Set([
+  ...["format", "formatToParts", "formatRange", "formatRangeToParts"],
+  ...["select", "selectRange", "of", "resolvedOptions"],
+]);
+const MAX_INSTANCES = 64;
+
+/** Answers for the guest's Intl with the worker's own, and with the pass's locale and zone in place of the machine's. */
+export class Locales {
+  readonly #locale: string;
+  readonly #timeZone: string;
+  readonly #instances = new Map<string, object>();
+
+  constructor(locale: string, timeZone: string) {
+    this.#locale = locale;
+    this.#timeZone = timeZone;
+  }
+
+  /** Apart from `call`, since sorting asks it many times. */
+  compare(recipe: string, a: string, b: string): number {
+    return (this.#instance(recipe) as Intl.Collator).compare(a, b);
+  }
+
+  /** The recipe, the arguments and the result are encoded. */
+  call(recipe: string, method: string, encodedArgs: string): string {
+    const args = decode(encodedArgs) as unknown[];
+    if (METHODS.has(method)) {
+      const instance = this.#instance(recipe);
+      // Without a date it would format the real time.
+      if (instance instanceof Intl.DateTimeFormat && method.startsWith("format")) args[0] ??= 0;
+      return encode((instance as Methods)[method]?.(...args));
+    }
+    return encode(this.#other(recipe, method, args[0]));
+  }
+
+  #other(recipe: string, method: string, subject: unknown): unknown {
+    const [kind, wanted, options] = decode(recipe) as Recipe;
+    const locales = [...wanted, this.#locale];
+    switch (method) {
+      case "construct":
+        return void this.#instance(recipe);
+      case "segment": {
+        const segments = (this.#instance(recipe) as Intl.Segmenter).segment(String(subject));
+        return Array.from(segments, ({ index, isWordLike }) => [index, isWordLike ?? null]);
+      }
+      case "supportedLocalesOf":
+        return classOf(kind).supportedLocalesOf(wanted);
+      case "getCanonicalLocales":
+      case "supportedValuesOf":
+        return (Intl as unknown as Methods)[method]?.(subject);
+      case "toLocaleString":
+      case "toLocaleDateString":
+      case "toLocaleTimeString":
+        return new Date(Number(subject))[method](locales, this.#zoned(options));
+      case "toLocaleUpperCase":
+      case "toLocaleLowerCase":
+        return String(subject)[method](locales);
+      default:
+        throw new TypeError(`Intl has no ${method}.`);
+    }
+  }
+
+  #zoned(options: Options | undefined): Options {
+    return { ...options, timeZone: options?.timeZone === undefined ? this.#timeZone : options.timeZone };
+  }
+
+  #instance(recipe: string): object {
+    const known = this.#instances.get(recipe);
+    if (known) return known;
+    const [kind, locales, options] = decode(recipe) as Recipe;
+    const Class = classOf(kind);
+    const made = new Class([...locales, this.#locale], kind === "DateTimeFormat" ? this.#zoned(options) : options);
+    if (this.#instances.size >= MAX_INSTANCES) this.#instances.clear();
+    this.#instances.set(recipe, made);
+    return made;
+  }
+}
+
+interface IntlClass {
+  new (locales: string[], options: Options | undefined): object;
+  supportedLocalesOf(locales: string[]): string[];
+}
+
+function classOf(kind: string): IntlClass {
+  const name = INTL_CLASSES.find((each) => each === kind);
+  if (!name) throw new TypeError(`Intl has no ${kind}.`);
+  return Intl[name] as IntlClass;
+}

@@ -1,0 +1,136 @@
+import { type JSValueHandle, QuickJS, type QuickJSOptions } from "quickjs-wasi";
+import { type GuestCalls, HOST_CALLS, type HostCalls, type Plain } from "../bridge.ts";
+import type { Image } from "./image.ts";
+
+export interface Blueprint {
+  wasm: QuickJSOptions["wasm"];
+  image: Image;
+  bytes: Uint8Array;
+}
+
+/** The pass that a machine runs: all that the VM can learn of the world comes from here. */
+export interface Tenant {
+  now(): number;
+  /** Minutes west of UTC. */
+  zoneOffset(seconds: number): number;
+  /** Called every few thousand instructions. It ends the turn by throwing, which no code in the VM can catch. */
+  poll(): void;
+  /** The handles are borrowed. */
+  rejection(promise: JSValueHandle, reason: JSValueHandle, handled: boolean): void;
+  hostCall(name: keyof HostCalls, args: Plain[]): Plain;
+}
+
+const WASM_PAGE = 65536;
+
+/** One WebAssembly instance of QuickJS, holding the image. */
+export class Machine {
+  tenant: Tenant | undefined;
+  readonly vm: QuickJS;
+  readonly #blueprint: Blueprint;
+  #undefined!: JSValueHandle;
+  #guest = new Map<keyof GuestCalls, JSValueHandle>();
+  /** The engine copies what a host call returns, and the original can be freed only after that. */
+  #lastReturned: JSValueHandle | undefined;
+
+  static async create(blueprint: Blueprint): Promise<Machine> {
+    let machine: Machine | undefined;
+    const { stackPointer, runtimePtr, contextPtr } = blueprint.image;
+    // The memory is left to #load: restoring it here would write, and so pay for, a megabyte of unused stack.
+    const empty = { memory: new Uint8Array(), stackPointer, runtimePtr, contextPtr, extensions: [] };
+    const vm = await QuickJS.restore(empty, {
+      wasm: blueprint.wasm,
+      interruptHandler(): boolean {
+        machine?.tenant?.poll();
+        return false;
+      },
+      onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, handled: boolean) =>
+        machine?.tenant?.rejection(promise, reason, handled),
+      timezoneOffset: (seconds: number) => machine?.tenant?.zoneOffset(seconds) ?? 0,
+      wasi: (memory: { buffer: ArrayBuffer }) => ({
+        clock_time_get(_clock: number, _precision: bigint, result: number): number {
+          const nanoseconds = BigInt(Math.floor(machine?.tenant?.now() ?? 0)) * 1_000_000n;
+          new DataView(memory.buffer).setBigUint64(result, nanoseconds, true);
+          return 0;
+        },
+      }),
+    });
+    machine = new Machine(vm, blueprint);
+    return machine;
+  }
+
+  private constructor(vm: QuickJS, blueprint: Blueprint) {
+    this.vm = vm;
+    this.#blueprint = blueprint;
+    const { memory } = vm._getExports();
+    memory.grow((blueprint.image.memoryBytes - memory.buffer.byteLength) / WASM_PAGE);
+    this.#load();
+    for (const name of HOST_CALLS) {
+      vm.registerHostCallback(name, (...args) => {
+        const result = this.tenant?.hostCall(name, args.map(toPlain));
+        if (result === undefined) return this.#undefined;
+        const handle = this.#toHandle(result);
+        this.#lastReturned?.dispose();
+        this.#lastReturned = handle;
+        return handle;
+      });
+    }
+  }
+
+  /** Zeroes every byte and loads the image again. Memory cannot shrink, so it refuses if the last pass grew it. */
+  wipe(): boolean {
+    const { buffer } = this.vm._getExports().memory;
+    if (buffer.byteLength !== this.#blueprint.image.memoryBytes) return false;
+    new Uint8Array(buffer).fill(0);
+    this.#load();
+    return true;
+  }
+
+  limitMemory(bytes: number): void {
+    this.vm._getExports().qjs_set_memory_limit(bytes);
+  }
+
+  /** Calls a function of the VM's with no arguments. */
+  run(fn: JSValueHandle): JSValueHandle {
+    return this.vm.callFunction(fn, this.#undefined);
+  }
+
+  /** Calls the guest. Handles among the arguments stay the caller's. */
+  call(name: keyof GuestCalls, ...args: (string | number | JSValueHandle)[]): Plain {
+    const fn = this.#guest.get(name) ?? this.vm.importHandle(this.#blueprint.image.handles[name]);
+    this.#guest.set(name, fn);
+    const handles = args.map((arg) => (typeof arg === "object" ? arg.dup() : this.#toHandle(arg)));
+    const result = this.vm.callFunction(fn, this.#undefined, ...handles);
+    for (const handle of handles) handle.dispose();
+    return result.consume(toPlain);
+  }
+
+  #load(): void {
+    const { image, bytes } = this.#blueprint;
+    const engine = this.vm._getExports();
+    const memory = new Uint8Array(engine.memory.buffer);
+    let read = 0;
+    for (const { at, length } of image.stretches) {
+      memory.set(bytes.subarray(read, read + length), at);
+      read += length;
+    }
+    engine.__stack_pointer.value = image.stackPointer;
+    this.tenant = undefined;
+    this.#lastReturned = undefined;
+    this.#guest.clear();
+    // The library caches vm.undefined, vm.true and the like, which would dangle after a wipe: never use those.
+    this.#undefined = this.vm.importHandle(image.handles.undefined);
+  }
+
+  #toHandle(value: NonNullable<Plain>): JSValueHandle {
+    if (typeof value === "string") return this.vm.newString(value);
+    return typeof value === "object" ? this.vm.newUint8Array(value) : this.vm.newNumber(Number(value));
+  }
+}
+
+/** Runs no code of the program's. */
+function toPlain(handle: JSValueHandle): Plain {
+  if (handle.isString) return handle.toString();
+  if (handle.isNumber) return handle.toNumber();
+  if (handle.isBool) return handle.toBoolean();
+  return handle.isObject && handle.className === "Uint8Array" ? handle.toUint8Array() : undefined;
+}

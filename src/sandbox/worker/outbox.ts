@@ -1,0 +1,111 @@
+import type { Failure } from "../../journal/failure.ts";
+import { decode } from "../../values/codec.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import type { Plain } from "../bridge.ts";
+import type { LogLevel, PassSpec, Request, Turn } from "../executor.ts";
+import { callLimitFailure, logLimitFailure } from "../limit-failures.ts";
+import { lineIn, located } from "./explain.ts";
+
+const LEVELS: readonly LogLevel[] = ["debug", "log", "info", "warn", "error"];
+/** The least that a line counts for, so that the limit also bounds the number of lines. */
+const MIN_LOG_BYTES = 8;
+const MAX_NAME_LENGTH = 1024;
+
+/** Whether text from the guest is what the codec would write, whatever the program has done to its built-ins. */
+export function isEncoded(text: Plain, maxBytes: number): text is Encoded {
+  if (typeof text !== "string" || Buffer.byteLength(text) > maxBytes || /[\0\n\r\p{Surrogate}]/u.test(text)) {
+    return false;
+  }
+  try {
+    decode(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Checks, numbers and limits all that leaves a program. A method that refuses throws a message for the guest. */
+export class Outbox {
+  /** Set once a limit is passed. The pass ends with it, even if the program catches the refusal. */
+  failure: Failure | undefined;
+  /** Requests that can still wake the program. */
+  readonly open: Set<number> = new Set();
+  readonly #spec: PassSpec;
+  readonly #onLog: (log: Turn["logs"][number]) => void;
+  #requests: Request[] = [];
+  #cleared: number[] = [];
+  #seq = 0;
+  #logBytes = 0;
+
+  constructor(spec: PassSpec, onLog: (log: Turn["logs"][number]) => void) {
+    this.#spec = spec;
+    this.#onLog = onLog;
+  }
+
+  call([connector, name, args, stack]: Plain[]): number {
+    const known = this.#spec.connectors.find((each) => each.name === connector);
+    if (!known) throw "There is no such connector.";
+    return this.#add({ kind: "call", seq: this.#seq + 1, connector: known.name, ...this.#check(name, args, stack) });
+  }
+
+  builtin([name, args, stack]: Plain[]): number {
+    const checked = this.#check(name, args, stack);
+    if (!Array.isArray(decode(checked.args))) throw "The arguments could not be encoded.";
+    return this.#add({ kind: "builtin", seq: this.#seq + 1, ...checked });
+  }
+
+  timer([ms]: Plain[]): number {
+    if (typeof ms !== "number" || !Number.isSafeInteger(ms) || ms < 0) throw "That is not a delay.";
+    return this.#add({ kind: "timer", seq: this.#seq + 1, ms });
+  }
+
+  clear([seq]: Plain[]): undefined {
+    if (typeof seq === "number" && this.open.delete(seq)) this.#cleared.push(seq);
+  }
+
+  log([wanted, text]: Plain[]): undefined {
+    const level = LEVELS.find((each) => each === wanted);
+    if (!level || typeof text !== "string") throw "That is not a log line.";
+    const { maxLogBytes } = this.#spec.limits;
+    const room = maxLogBytes - this.#logBytes;
+    this.#logBytes += Math.max(MIN_LOG_BYTES, Buffer.byteLength(text));
+    if (this.#logBytes > maxLogBytes) {
+      const fits = new TextEncoder().encodeInto(text, new Uint8Array(room)).read;
+      if (fits > 0) this.#onLog({ level, text: text.slice(0, fits) });
+      this.#fail(logLimitFailure(maxLogBytes));
+    }
+    this.#onLog({ level, text });
+  }
+
+  /** What has gathered since the last time. */
+  take(): Pick<Turn, "requests" | "cleared"> {
+    const taken = { requests: this.#requests, cleared: this.#cleared };
+    this.#requests = [];
+    this.#cleared = [];
+    return taken;
+  }
+
+  #check(name: Plain, args: Plain, stack: Plain): { name: string; args: Encoded; line?: number } {
+    if (typeof name !== "string" || name.length > MAX_NAME_LENGTH) {
+      throw `A tool's name has at most ${MAX_NAME_LENGTH} characters.`;
+    }
+    if (!isEncoded(args, this.#spec.limits.maxValueBytes)) throw "The arguments could not be encoded.";
+    const line = typeof stack === "string" ? lineIn(stack) : undefined;
+    return line === undefined ? { name, args } : { name, args, line };
+  }
+
+  #add(request: Request): number {
+    const { limits, source } = this.#spec;
+    if (request.seq > limits.maxCalls) {
+      this.#fail(located(callLimitFailure(limits.maxCalls), "line" in request ? request.line : undefined, source));
+    }
+    this.#requests.push(request);
+    this.open.add(request.seq);
+    return ++this.#seq;
+  }
+
+  #fail(failure: Failure): never {
+    this.failure = failure;
+    throw failure.message;
+  }
+}

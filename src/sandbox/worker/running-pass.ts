@@ -1,0 +1,243 @@
+import { JSException, JSValueHandle } from "quickjs-wasi";
+import { messageOf } from "../../errors.ts";
+import type { Failure } from "../../journal/failure.ts";
+import { encode } from "../../values/codec.ts";
+import { type GuestSetup, type HostCalls, type Plain, PROGRAM_FILE, type Thrown } from "../bridge.ts";
+import type { Delivery, Outcome, PassSpec, Turn } from "../executor.ts";
+import { deadlockFailure, memoryFailure, resultLimitFailure, stackFailure, timeoutFailure } from "../limit-failures.ts";
+import { normalize, ProgramSyntaxError } from "../normalize.ts";
+import { monotonicMs, type TurnBoard } from "../turn-board.ts";
+import { explain, headline, lineIn, located } from "./explain.ts";
+import type { Machine, Tenant } from "./machine.ts";
+import { isEncoded, Outbox } from "./outbox.ts";
+import { Services } from "./services.ts";
+
+type QuietTurn = Omit<Turn, "logs">;
+
+const MIB = 1024 * 1024;
+/** Addresses cross the engine's interface as signed 32-bit numbers. */
+const MAX_MEMORY_MB = 1792;
+/** Reading a program is not charged to it, but some sources would keep a parser busy for ever. */
+const READING_MS = 10_000;
+const BUSY_WAIT_CLOCK_READS = 200;
+const MAX_TRACKED_REJECTIONS = 1000;
+const MAX_WARNINGS = 10;
+const PENDING = 0;
+const REJECTED = 2;
+
+/** Unwinds the engine from outside. */
+const HALT = Symbol("halt");
+
+/** One program in one machine. */
+export class RunningPass implements Tenant {
+  readonly machine: Machine;
+  /** False once an exception has passed through the engine's library, which may then hold stale handles. */
+  reusable = true;
+  readonly #id: number;
+  readonly #spec: PassSpec;
+  readonly #board: TurnBoard;
+  readonly #outbox: Outbox;
+  readonly #services: Services;
+  readonly #memoryBytes: number;
+  readonly #unhandled = new Map<number, { promise: JSValueHandle; reason: JSValueHandle }>();
+  #result: JSValueHandle | undefined;
+  #clock: number;
+  #clockReads = 0;
+  #cpuLeft: number;
+  #deadline = 0;
+
+  constructor(id: number, spec: PassSpec, machine: Machine, board: TurnBoard, onLog: (log: Turn["logs"][0]) => void) {
+    this.#id = id;
+    this.#spec = spec;
+    this.#board = board;
+    this.#outbox = new Outbox(spec, onLog);
+    this.#services = new Services(spec);
+    this.#clock = spec.startedAt;
+    this.#cpuLeft = spec.limits.cpuMs;
+    this.#memoryBytes = Math.floor(Math.min(spec.limits.memoryMb, MAX_MEMORY_MB) * MIB);
+    this.machine = machine;
+    machine.tenant = this;
+    machine.limitMemory(this.#memoryBytes);
+  }
+
+  begin(): QuietTurn {
+    const body = this.#read();
+    if (typeof body !== "string") return { requests: [], cleared: [], outcome: { failure: body } };
+    const { executionId, startedAt, timeZone, connectors, limits, input } = this.#spec;
+    const { maxValueBytes, maxLogBytes } = limits;
+    const setup: GuestSetup = { executionId, startedAt, timeZone, connectors, maxValueBytes, maxLogBytes };
+    return this.#turn(() => {
+      const program = this.machine.vm.evalCode(`(async function () {${body}\n})`, PROGRAM_FILE);
+      this.#expect(input);
+      this.machine.call("prepare", JSON.stringify(setup), input);
+      this.#result = this.machine.run(program);
+    });
+  }
+
+  deliver(delivery: Delivery): QuietTurn {
+    this.#clock = delivery.at;
+    return this.#turn(() => {
+      if (!this.#outbox.open.delete(delivery.seq)) return;
+      if ("value" in delivery) {
+        this.#expect(delivery.value);
+        this.machine.call("resolve", delivery.seq, delivery.value);
+      } else this.machine.call("reject", delivery.seq, delivery.toolName, encode(delivery.failure));
+    });
+  }
+
+  now(): number {
+    this.#clockReads++;
+    return this.#clock;
+  }
+
+  zoneOffset(seconds: number): number {
+    return this.#services.zoneOffset(seconds * 1000);
+  }
+
+  poll(): void {
+    if (this.#board.stopRequested(this.#id)) {
+      this.#outbox.failure ??= { code: "aborted", message: "The program was stopped." };
+    } else if (monotonicMs() > this.#deadline) {
+      this.#outbox.failure ??= timeoutFailure(this.#spec.limits.cpuMs, this.#clockReads > BUSY_WAIT_CLOCK_READS);
+    }
+    if (this.#outbox.failure) throw HALT;
+  }
+
+  rejection(promise: JSValueHandle, reason: JSValueHandle, handled: boolean): void {
+    const known = this.#unhandled.get(promise.identity);
+    if (handled) {
+      this.#unhandled.delete(promise.identity);
+      known?.promise.dispose();
+      known?.reason.dispose();
+    } else if (!known && this.#unhandled.size < MAX_TRACKED_REJECTIONS) {
+      this.#unhandled.set(promise.identity, { promise: promise.dup(), reason: reason.dup() });
+    }
+  }
+
+  hostCall(name: keyof HostCalls, args: Plain[]): Plain {
+    if (this.#outbox.failure) throw this.#outbox.failure.message;
+    return name === "service" ? this.#services.call(args) : this.#outbox[name](args);
+  }
+
+  #read(): string | Failure {
+    const start = monotonicMs();
+    this.#board.enter(this.#id, start, start + READING_MS);
+    try {
+      return normalize(this.#spec.source);
+    } catch (error) {
+      if (!(error instanceof ProgramSyntaxError)) return { code: "syntax", message: messageOf(error) };
+      const { code, message, hint, line } = error;
+      return located(hint ? { code, message, hint } : { code, message }, line, this.#spec.source);
+    } finally {
+      this.#board.leave();
+    }
+  }
+
+  /** Decoding makes no cycles, so the collector would only walk a large value over and over as it grows. */
+  #expect(value: string): void {
+    if (value.length < 64 * 1024) return;
+    const { vm } = this.machine;
+    const wanted = Math.min(vm.getAllocatedSize() + value.length * 12, this.#memoryBytes / 2);
+    if (wanted > vm.gcThreshold) vm.gcThreshold = wanted;
+  }
+
+  #turn(start: () => void): QuietTurn {
+    const startedAt = monotonicMs();
+    this.#deadline = startedAt + this.#cpuLeft;
+    this.#clockReads = 0;
+    this.#board.enter(this.#id, startedAt, this.#deadline);
+    let outcome: Outcome | undefined;
+    try {
+      this.poll();
+      start();
+      this.machine.vm.executePendingJobs();
+      outcome = this.#outcome();
+    } catch (error) {
+      outcome = { failure: this.#failureOf(error) };
+    }
+    this.#board.leave();
+    this.#cpuLeft = this.#deadline - monotonicMs();
+    if (this.#outbox.failure) outcome = { failure: this.#outbox.failure };
+    return outcome ? { ...this.#outbox.take(), outcome } : this.#outbox.take();
+  }
+
+  #outcome(): Outcome | undefined {
+    const result = this.#result;
+    const state = result?.promiseState ?? PENDING;
+    if (!result || state === PENDING) {
+      return this.#outbox.open.size > 0 ? undefined : this.#warned({ failure: deadlockFailure() });
+    }
+    const { vm } = this.machine;
+    const value = new JSValueHandle(vm, vm._getExports().qjs_promise_result(result.ptr));
+    this.#unhandled.delete(result.identity);
+    return this.#warned(state === REJECTED ? { failure: this.#explain(value) } : this.#encode(value));
+  }
+
+  #encode(value: JSValueHandle): Outcome {
+    const { maxValueBytes } = this.#spec.limits;
+    let cause = "the program has changed built-ins that the encoding needs";
+    try {
+      const encoded = this.machine.call("encodeResult", value);
+      if (isEncoded(encoded, maxValueBytes)) return { value: encoded };
+    } catch (error) {
+      if (!(error instanceof JSException)) throw error;
+      this.reusable = false;
+      const thrown = this.#describe(error.handle);
+      if (thrown.code === "too_large") return { failure: resultLimitFailure(maxValueBytes) };
+      const failure = explain(thrown, this.#spec);
+      if (failure.code === "memory") return { failure };
+      cause = thrown.message;
+    }
+    const hint = "Return plain data, and await every promise inside it.";
+    return { failure: { code: "invalid_output", message: `The program's result cannot be returned: ${cause}`, hint } };
+  }
+
+  #warned(outcome: Outcome): Outcome {
+    if (this.#unhandled.size === 0) return outcome;
+    const warnings = [...this.#unhandled.values()].slice(0, MAX_WARNINGS).map(({ reason }) => {
+      const thrown = this.#describe(reason);
+      const line = lineIn(thrown.stack);
+      return `Unhandled rejection${line === undefined ? "" : ` from line ${line}`}: ${headline(thrown)}`;
+    });
+    if (this.#unhandled.size > MAX_WARNINGS) warnings.push("There were more unhandled rejections than these.");
+    return { ...outcome, warnings };
+  }
+
+  #explain(thrown: JSValueHandle): Failure {
+    // With no room left even for an error, the engine throws null.
+    const isFull = this.machine.vm._getExports().memory.buffer.byteLength > this.#memoryBytes * 0.9;
+    if (thrown.isNull && isFull) return memoryFailure(this.#spec.limits.memoryMb);
+    return explain(this.#describe(thrown), this.#spec);
+  }
+
+  /** Only for a pass that is ending: it lifts the memory limit, so that an error about memory can be read. */
+  #describe(thrown: JSValueHandle): Thrown {
+    this.machine.limitMemory(this.#memoryBytes + 4 * MIB);
+    const described: Record<string, unknown> = JSON.parse(String(this.machine.call("describe", thrown)));
+    const text = (key: keyof Thrown): string => (typeof described[key] === "string" ? described[key] : "");
+    return {
+      name: text("name"),
+      message: text("message"),
+      stack: text("stack"),
+      code: text("code"),
+      hint: text("hint"),
+    };
+  }
+
+  #failureOf(error: unknown, explaining = false): Failure {
+    this.reusable = false;
+    if (this.#outbox.failure) return this.#outbox.failure;
+    if (error instanceof JSException && !explaining) {
+      try {
+        const failure = this.#explain(error.handle);
+        return !this.#result && failure.message.startsWith("SyntaxError") ? { ...failure, code: "syntax" } : failure;
+      } catch (second) {
+        return this.#failureOf(second, true);
+      }
+    }
+    const message = messageOf(error);
+    if (/call stack/.test(message)) return stackFailure();
+    if (/malloc failed|out of memory/.test(message)) return memoryFailure(this.#spec.limits.memoryMb);
+    return { code: "exception", message: `The engine could not go on: ${message}` };
+  }
+}

@@ -1,0 +1,63 @@
+import type { Plain } from "../bridge.ts";
+import type { PassSpec } from "../executor.ts";
+import { byteServices, digest, randomBytes } from "./byte-services.ts";
+import { Locales } from "./locales.ts";
+import { urlServices } from "./url-services.ts";
+import { offsetAt, offsetAtWallTime } from "./zones.ts";
+
+const MAX_ARGUMENT_LENGTH = 64 * 1024 * 1024;
+
+/** What the engine lacks and the worker has. Each answer depends only on the question and on the pass's spec. */
+export class Services {
+  readonly #spec: PassSpec;
+  readonly #locales: Locales;
+  #draws = 0;
+  #readingWallTime = false;
+
+  constructor(spec: PassSpec) {
+    this.#spec = spec;
+    this.#locales = new Locales(spec.locale, spec.timeZone);
+  }
+
+  zoneOffset(time: number): number {
+    return (this.#readingWallTime ? offsetAtWallTime : offsetAt)(this.#spec.timeZone, time);
+  }
+
+  /** Throws text, not an error, so that the worker's own stack never reaches a program. */
+  call([name, ...args]: Plain[]): Plain {
+    try {
+      if (
+        args.some((arg) => (typeof arg === "string" || typeof arg === "object") && arg.length > MAX_ARGUMENT_LENGTH)
+      ) {
+        throw new RangeError(`This function takes at most ${MAX_ARGUMENT_LENGTH} characters or bytes at once.`);
+      }
+      return this.#answer(String(name), args);
+    } catch (error) {
+      const { name: kind, code = "", message } = error as NodeJS.ErrnoException;
+      throw `${kind}\n${code}\n${message}`;
+    }
+  }
+
+  #answer(name: string, [a, b, c]: Plain[]): Plain {
+    switch (name) {
+      case "compare":
+        return this.#locales.compare(String(a), String(b), String(c));
+      case "intl":
+        return this.#locales.call(String(a), String(b), String(c));
+      case "random":
+        return randomBytes(this.#spec.seed, this.#draws++, Number(a));
+      case "digest":
+        return digest(String(a), b);
+      case "readWallTime":
+        this.#readingWallTime = a === true;
+        return undefined;
+      case "wallTimeOffset":
+        return offsetAtWallTime(this.#spec.timeZone, Number(a));
+      default: {
+        const service = byteServices.get(name) ?? urlServices.get(name);
+        if (!service) throw new TypeError(`There is no service called ${name}.`);
+        return service(a, b, c);
+      }
+    }
+  }
+}
