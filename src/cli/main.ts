@@ -1,2 +1,12 @@
 #!/usr/bin/env node
-export {};
+import { fileURLToPath } from "node:url";
+import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
+
+const args = process.argv.slice(2);
+
+// Starting the sandbox's thread is the slowest step of a run, so it overlaps with loading everything else.
+const executor = createWorkerExecutor();
+if (["run", "approve", "resume", "resolve"].includes(args[0] ?? "")) executor.versions().catch(() => {});
+
+const { runCommandLine } = await import("./program.ts");
+await runCommandLine(args, { executor, script: fileURLToPath(import.meta.url) });

@@ -1,0 +1,44 @@
+import { realpathSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import type { Project } from "../setup/project.ts";
+import type { Environment } from "../setup/variables.ts";
+
+/** Spells out a Pawl command for a person to paste into a POSIX shell, in any folder. */
+export type CommandLine = (...args: (string | number)[]) => string;
+
+export function shellQuote(word: string): string {
+  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function commandLineFor(
+  project: Omit<Project, "config">,
+  script: string,
+  environment: Environment,
+): CommandLine {
+  return (...args) => {
+    const path = environment.PATH ?? "";
+    const node = isOnPath("node", process.execPath, path) ? "node" : process.execPath;
+    const words = [
+      ...(isOnPath("pawl", script, path) ? ["pawl"] : [node, script]),
+      ...args.map(String),
+      ...(project.file ? ["--config", project.file] : []),
+    ];
+    const home = project.homeIsBesideFile ? "" : `PAWL_HOME=${shellQuote(project.home)} `;
+    return home + words.map(shellQuote).join(" ");
+  };
+}
+
+/** Leaves out the folders that npm and npx put on PATH, which the person's own shell does not have. */
+function isOnPath(name: string, target: string, path: string): boolean {
+  const folders = path.split(delimiter).filter((folder) => isAbsolute(folder) && !/node_modules.\.bin/.test(folder));
+  const found = folders.map((folder) => realPath(join(folder, name))).find((real) => real !== undefined);
+  return found !== undefined && found === realPath(target);
+}
+
+function realPath(path: string): string | undefined {
+  try {
+    return realpathSync(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Resolution } from "../../api/runtime.ts";
+import { parseJson, parseSeq, usageError } from "../arguments.ts";
+import type { DefineCommand } from "../context.ts";
+import { follow } from "../follow.ts";
+
+interface Flags {
+  retry?: boolean;
+  result?: string;
+  fail?: string;
+}
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("settle a call whose outcome is unknown, and carry on")
+    .argument("<id>", "the execution's id, or a unique prefix")
+    .argument("<seq>", "the number of the call")
+    .option("--retry", "it did not take effect: send it again")
+    .option("--result <json>", "it took effect, with this result")
+    .option("--fail <message>", "it did not take effect: let it throw")
+    .action((id: string, number: string, flags: Flags) =>
+      perform((context) => {
+        const seq = parseSeq(number);
+        const resolution = resolutionOf(flags);
+        return follow(context, ({ runtime }, options) => runtime.resolve(id, seq, resolution, options));
+      }),
+    );
+};
+
+function resolutionOf({ retry, result, fail }: Flags): Resolution {
+  if ([retry, result, fail].filter((flag) => flag !== undefined).length !== 1) {
+    throw usageError(
+      "Give exactly one of --retry, --result and --fail.",
+      "Check whether the call took effect. If so, give --result; if not, --retry or --fail.",
+    );
+  }
+  if (result !== undefined) return { result: parseJson(result, "--result") };
+  return fail === undefined ? { retry: true } : { fail };
+}

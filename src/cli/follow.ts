@@ -1,0 +1,41 @@
+import type { Execution } from "../api/execution.ts";
+import type { DecisionOptions } from "../api/runtime.ts";
+import { type Context, EXIT, type ExitStatus } from "./context.ts";
+import { signalOnInterrupt } from "./interrupts.ts";
+import { progressLine } from "./progress.ts";
+import { report } from "./report.ts";
+import { osUser, type Session, withSession } from "./session.ts";
+
+/** Sets an execution going and stays with it, asking on a terminal, until it ends or is left paused. Then reports. */
+export function follow(
+  context: Context,
+  start: (session: Session, options: DecisionOptions) => Promise<Execution>,
+  exitStatus: (execution: Execution) => ExitStatus = exitStatusOf,
+): Promise<ExitStatus> {
+  const { output } = context;
+  const live = process.stderr.isTTY && !context.json;
+  let logsShown = 0;
+  const options: DecisionOptions = { by: osUser(), signal: signalOnInterrupt(output) };
+  if (live) {
+    options.onEvent = (event) => {
+      if (event.type === "log") logsShown++;
+      const line = progressLine(event, output.noteStyle);
+      if (line !== undefined) output.note(line);
+    };
+  }
+
+  return withSession(context, async (session) => {
+    let execution = await start(session, options);
+    if (live && execution.status === "paused" && process.stdin.isTTY) {
+      execution = await (await import("./dialogue.ts")).askUntilSettled(session, execution, options);
+    }
+    if (context.json) output.json(execution);
+    else report(session, execution, logsShown);
+    return exitStatus(execution);
+  });
+}
+
+function exitStatusOf({ status }: Execution): ExitStatus {
+  if (status === "completed") return EXIT.done;
+  return status === "paused" || status === "running" ? EXIT.paused : EXIT.failed;
+}

@@ -1,0 +1,22 @@
+import { EXIT } from "./context.ts";
+import type { Output } from "./output.ts";
+
+/** npm passes on a Ctrl-C that the terminal has sent to its child as well, so one press arrives twice. */
+const NPM_ECHO_MS = 200;
+
+/** Aborts at the first Ctrl-C or SIGTERM. The second ends the process at once. */
+export function signalOnInterrupt(output: Output): AbortSignal {
+  const controller = new AbortController();
+  let echoUntil = 0;
+  function interrupt(): void {
+    if (controller.signal.aborted) {
+      if (performance.now() >= echoUntil) process.exit(EXIT.interrupted);
+      return;
+    }
+    if (process.env.npm_command) echoUntil = performance.now() + NPM_ECHO_MS;
+    output.note("\nCancelling. Press Ctrl-C again to exit without waiting for calls in flight.");
+    controller.abort();
+  }
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  return controller.signal;
+}

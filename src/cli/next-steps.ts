@@ -1,0 +1,53 @@
+import type { Execution } from "../api/execution.ts";
+import { harmlessLine } from "../values/harmless.ts";
+import type { CommandLine } from "./command-line.ts";
+import { callName, count, pendingText } from "./lines.ts";
+import type { Style } from "./style.ts";
+
+export interface Room {
+  calls: number;
+  /** Characters for one call's arguments. */
+  args: number;
+}
+
+export const SOME: Room = { calls: 20, args: 2000 };
+export const ALL: Room = { calls: Number.POSITIVE_INFINITY, args: Number.POSITIVE_INFINITY };
+
+const MOST_SEQS_NAMED = 20;
+
+/** What waits for a person, and the commands that settle it. Each command has a line to itself. */
+export function nextSteps({ id, pending }: Execution, commandLine: CommandLine, style: Style, room: Room): string[] {
+  const lines: string[] = [];
+  const offer = (purpose: string, ...args: Parameters<CommandLine>): void => {
+    lines.push(`${purpose}:`, `  ${harmlessLine(commandLine(...args))}`);
+  };
+  let cut = false;
+
+  const unknown = pending.filter(({ kind }) => kind === "unknown");
+  for (const action of unknown.slice(0, room.calls)) {
+    const shown = pendingText(action, style, room.args);
+    cut ||= shown.cut;
+    lines.push("This call was sent, but no answer came. Check whether it took effect.", shown.text);
+    offer("If it did, give its result in place of null", "resolve", id, action.seq, "--result", "null");
+    offer(`If it did not, send ${callName(action)} again`, "resolve", id, action.seq, "--retry");
+    offer("Or take it as failed", "resolve", id, action.seq, "--fail", "It did not take effect");
+  }
+
+  const approvals = pending.filter(({ kind }) => kind === "approval");
+  if (approvals.length > 0) {
+    lines.push(`Waiting for approval of ${count(approvals.length, "call")}:`);
+    for (const action of approvals.slice(0, room.calls)) {
+      const shown = pendingText(action, style, room.args);
+      cut ||= shown.cut;
+      lines.push(shown.text);
+    }
+    if (approvals.length > room.calls) lines.push(`  and ${approvals.length - room.calls} more`);
+    // With their numbers, running the command twice cannot approve later calls that nobody has seen.
+    const seqs = approvals.length <= MOST_SEQS_NAMED ? approvals.map(({ seq }) => seq) : [];
+    offer("To approve and carry on", "approve", id, ...seqs);
+    offer("To reject", "reject", id);
+  }
+
+  if (cut || Math.max(approvals.length, unknown.length) > room.calls) offer("To see it all in full", "show", id);
+  return lines;
+}

@@ -1,0 +1,87 @@
+import { harmless } from "../values/harmless.ts";
+import { toDisplayJson } from "../values/json.ts";
+import { type Style, styleFor } from "./style.ts";
+
+/** Text is written as it is given, so callers make outside text harmless first. */
+export interface Output {
+  /** A line of what was asked for, on stdout. */
+  print(line: string): void;
+  /** A line of progress or advice, on stderr. */
+  note(line: string): void;
+  json(value: unknown): void;
+  writeOut(text: string): void;
+  writeErr(text: string): void;
+  printStyle: Style;
+  noteStyle: Style;
+  /** Waits until all that was written has left the process. False if stdout lost some of it. */
+  flush(): Promise<boolean>;
+}
+
+/** DEL, C1 controls, line separators and direction overrides: JSON lets them stand raw, and terminals act on them. */
+const RAW_IN_JSON = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
+
+interface Channel {
+  write(text: string): void;
+  /** Gives the error that ended the stream, if one did. */
+  drain(): Promise<NodeJS.ErrnoException | undefined>;
+}
+
+function openChannel(stream: NodeJS.WriteStream): Channel {
+  const write = stream.write.bind(stream);
+  let failure: Error | undefined;
+  let written = Promise.resolve();
+  stream.on("error", (error: Error) => {
+    failure ??= error;
+  });
+  return {
+    write(text) {
+      if (failure) return;
+      written = new Promise((resolve) => {
+        write(text, (error) => {
+          failure ??= error ?? undefined;
+          resolve();
+        });
+      });
+    },
+    drain: () => written.then(() => failure),
+  };
+}
+
+/** Takes stdout for the command's own report. From here on, what a local tool prints goes to stderr, made harmless. */
+export function claimOutput(): Output {
+  const out = openChannel(process.stdout);
+  const err = openChannel(process.stderr);
+
+  const divert = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+    err.write(harmless(typeof chunk === "string" ? chunk : Buffer.from(chunk).toString()));
+    const callback = rest.at(-1);
+    if (typeof callback === "function") process.nextTick(callback);
+    return true;
+  };
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.write = divert;
+    // Or the console would colour values, and its colours would be shown as escapes.
+    stream.getColorDepth = () => 1;
+  }
+
+  return {
+    print: (line) => out.write(`${line}\n`),
+    note: (line) => err.write(`${line}\n`),
+    json(value) {
+      const text = JSON.stringify(toDisplayJson(value), null, process.stdout.isTTY ? 2 : undefined);
+      out.write(`${text.replace(RAW_IN_JSON, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`);
+    },
+    writeOut: out.write,
+    writeErr: err.write,
+    printStyle: styleFor(process.stdout, process.env),
+    noteStyle: styleFor(process.stderr, process.env),
+    async flush() {
+      const failure = await out.drain();
+      // A reader that stops early, as `head` does, has all that it wants.
+      const lost = failure !== undefined && failure.code !== "EPIPE";
+      if (lost) err.write(`error: Cannot write to stdout: ${failure.message}\n`);
+      await err.drain();
+      return !lost;
+    },
+  };
+}

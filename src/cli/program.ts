@@ -1,0 +1,90 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Command, CommanderError } from "commander";
+import { messageOf, PawlError } from "../errors.ts";
+import { harmless } from "../values/harmless.ts";
+import { type Context, type DefineCommand, EXIT, type ExitStatus, type Perform } from "./context.ts";
+import { claimOutput, type Output } from "./output.ts";
+
+const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
+  ["run", () => import("./commands/run.ts")],
+  ["list", () => import("./commands/list.ts")],
+  ["show", () => import("./commands/show.ts")],
+  ["approve", () => import("./commands/approve.ts")],
+  ["reject", () => import("./commands/reject.ts")],
+  ["resume", () => import("./commands/resume.ts")],
+  ["resolve", () => import("./commands/resolve.ts")],
+  ["cancel", () => import("./commands/cancel.ts")],
+  ["init", () => import("./commands/init.ts")],
+]);
+
+type Launch = Pick<Context, "executor" | "script">;
+
+/** Ends the process, since a tool may have left a timer or a socket open. */
+export async function runCommandLine(args: readonly string[], launch: Launch): Promise<never> {
+  const output = claimOutput();
+  const json = args.includes("--json");
+  // A local tool runs in this process, and can throw from a callback. The journal lets `resume` carry on.
+  const stray = new Promise<never>((_, reject) => {
+    process.on("uncaughtException", (cause) => {
+      const hint = 'A local tool may have thrown outside its call. "pawl resume" carries on an unfinished run.';
+      reject(new PawlError("uncaught_exception", `Uncaught exception: ${messageOf(cause)}`, { hint, cause }));
+    });
+  });
+  const status = await Promise.race([dispatch(args, launch, output, json), stray]).catch((thrown: unknown) =>
+    reportError(thrown, output, json),
+  );
+  process.exit((await output.flush()) ? status : EXIT.failed);
+}
+
+async function dispatch(args: readonly string[], launch: Launch, output: Output, json: boolean): Promise<ExitStatus> {
+  const manifest: { version: string } = JSON.parse(
+    readFileSync(join(dirname(launch.script), "../package.json"), "utf8"),
+  );
+  const program = new Command("pawl")
+    .description("Run the programs that AI agents write: sandboxed, paused for approval, safe across a crash.")
+    .option("--config <file>", "the config file (default: the nearest pawl.json)")
+    .option("--json", "print one JSON value on stdout, and never ask")
+    .version(manifest.version)
+    .addHelpText("after", "\nExit status: 0 done, 1 failed, rejected or cancelled, 2 wrong usage or config, 3 paused.")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: output.writeOut, writeErr: output.writeErr, outputError: () => {} })
+    .exitOverride();
+
+  let status: ExitStatus = EXIT.done;
+  const perform: Perform = async (work) => {
+    const options = program.opts<{ config?: string; json?: boolean }>();
+    status = await work({ ...launch, output, json: options.json ?? false, configFile: options.config });
+  };
+  const named = COMMANDS.has(args[0] ?? "") ? args[0] : undefined;
+  for (const [name, load] of COMMANDS) {
+    if (named === undefined || named === name) (await load()).define(program.command(name), perform);
+  }
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return status;
+  } catch (thrown) {
+    if (!(thrown instanceof CommanderError)) throw thrown;
+    if (thrown.exitCode === 0) return EXIT.done;
+    const helped = thrown.code === "commander.help";
+    if (helped && !json) return EXIT.usage;
+    throw new PawlError("invalid_argument", helped ? "No command was given." : thrown.message.replace(/^error: /, ""), {
+      hint: `See "pawl ${named ? `${named} ` : ""}--help".`,
+    });
+  }
+}
+
+function reportError(thrown: unknown, output: Output, json: boolean): ExitStatus {
+  const expected = thrown instanceof PawlError;
+  const { code, hint } = expected ? thrown : { code: "internal", hint: undefined };
+  if (json) {
+    output.json({ error: { code, message: messageOf(thrown), hint } });
+  } else {
+    const text = !expected && thrown instanceof Error && thrown.stack ? thrown.stack : messageOf(thrown);
+    output.note(`${output.noteStyle.red("error:")} ${harmless(text)}`);
+    if (hint) output.note(`hint: ${harmless(hint)}`);
+  }
+  const ourFault = code === "internal" || code === "uncaught_exception" || code.startsWith("store_");
+  return ourFault ? EXIT.failed : EXIT.usage;
+}

@@ -1,0 +1,34 @@
+import { createInterface } from "node:readline";
+import type { Output } from "./output.ts";
+
+export interface Prompt {
+  /** Gives nothing when the input ends or `signal` aborts. */
+  ask(question: string, signal: AbortSignal): Promise<string | undefined>;
+  close(): void;
+}
+
+/** The terminal keeps its own line editing, so Ctrl-C is the same signal at a prompt as anywhere else. */
+export function openPrompt(output: Output): Prompt {
+  const reader = createInterface({ input: process.stdin, terminal: false });
+  let ended = false;
+  reader.on("close", () => {
+    ended = true;
+  });
+  return {
+    // A line typed between two questions answers neither: nobody approves what has not been shown yet.
+    ask: (question, signal) =>
+      new Promise((resolve) => {
+        if (ended || signal.aborted) return resolve(undefined);
+        function finish(line: unknown): void {
+          reader.off("line", finish).off("close", finish);
+          signal.removeEventListener("abort", finish);
+          if (typeof line !== "string") output.note("");
+          resolve(typeof line === "string" ? line.trim() : undefined);
+        }
+        reader.on("line", finish).on("close", finish);
+        signal.addEventListener("abort", finish);
+        output.writeErr(`${question} `);
+      }),
+    close: () => reader.close(),
+  };
+}

@@ -1,0 +1,81 @@
+import type { PendingAction } from "../api/execution.ts";
+import type { Resolution } from "../api/runtime.ts";
+import { callName, count, pendingText } from "./lines.ts";
+import { ALL, type Room, SOME } from "./next-steps.ts";
+import type { Output } from "./output.ts";
+
+export type Answer =
+  | { verb: "approve"; seqs: number[] }
+  | { verb: "reject"; seqs: number[]; continue: boolean }
+  | { verb: "resolve"; seq: number; resolution: Resolution }
+  /** Ask about one call at a time. */
+  | { verb: "each" };
+
+export interface Asker {
+  output: Output;
+  /** Gives nothing when there will be no answer. */
+  ask(question: string): Promise<string | undefined>;
+}
+
+/** Gives nothing for "later". */
+export async function askApproval(asker: Asker, actions: readonly PendingAction[]): Promise<Answer | undefined> {
+  const seqs = actions.map(({ seq }) => seq);
+  const several = actions.length > 1;
+  asker.output.note(`\nWaiting for approval of ${count(actions.length, "call")}:`);
+  const choice = await choose(asker, actions, several ? `Approve all ${actions.length}?` : "Approve?", {
+    yes: "",
+    no: " (ends the run)",
+    skip: several ? " (the calls throw)" : " (the call throws)",
+    ...(several ? { each: " in turn" } : {}),
+  });
+  if (choice === "yes") return { verb: "approve", seqs };
+  if (choice === "each") return { verb: "each" };
+  return choice === undefined ? undefined : { verb: "reject", seqs, continue: choice === "skip" };
+}
+
+/** Gives nothing for "later". */
+export async function askResolution(asker: Asker, action: PendingAction): Promise<Answer | undefined> {
+  const resolved = (resolution: Resolution): Answer => ({ verb: "resolve", seq: action.seq, resolution });
+  asker.output.note("\nThis call was sent, but no answer came. Check whether it took effect.");
+  const choice = await choose(asker, [action], "What happened?", {
+    done: " (it took effect)",
+    retry: " (send it again)",
+    failed: " (the call throws)",
+  });
+  if (choice === "retry") return resolved({ retry: true });
+  if (choice === "failed") return resolved({ fail: "It did not take effect" });
+  if (choice === undefined) return undefined;
+  for (;;) {
+    const text = await asker.ask(`The result of ${callName(action)}, as JSON [null]:`);
+    if (text === undefined) return undefined;
+    try {
+      return resolved({ result: JSON.parse(text || "null") });
+    } catch {
+      asker.output.note('That is not JSON. Text goes in double quotes: "like this".');
+    }
+  }
+}
+
+/** Shows the calls and asks until it gets one of the words, or its first letter. A bare Enter decides nothing. */
+async function choose(
+  { output, ask }: Asker,
+  actions: readonly PendingAction[],
+  question: string,
+  choices: Record<string, string>,
+): Promise<string | undefined> {
+  function show(room: Room): boolean {
+    const shown = actions.slice(0, room.calls).map((action) => pendingText(action, output.noteStyle, room.args));
+    for (const { text } of shown) output.note(text);
+    if (actions.length > shown.length) output.note(`  and ${actions.length - shown.length} more`);
+    return actions.length > shown.length || shown.some(({ cut }) => cut);
+  }
+
+  const all = { ...choices, ...(show(SOME) ? { view: " in full" } : {}), later: "" };
+  const menu = Object.entries(all).map(([word, gloss]) => `[${word[0]}]${word.slice(1)}${gloss}`);
+  for (;;) {
+    const typed = (await ask(`${output.noteStyle.bold(question)} ${menu.join(", ")}:`))?.toLowerCase() ?? "later";
+    const word = Object.keys(all).find((candidate) => typed === candidate || typed === candidate[0]);
+    if (word === "view") show(ALL);
+    else if (word) return word === "later" ? undefined : word;
+  }
+}

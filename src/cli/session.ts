@@ -1,0 +1,41 @@
+import { userInfo } from "node:os";
+import type { Runtime } from "../api/runtime.ts";
+import { assemble } from "../setup/assemble.ts";
+import { loadProject, type Project } from "../setup/project.ts";
+import { type CommandLine, commandLineFor } from "./command-line.ts";
+import type { Context } from "./context.ts";
+
+/** A command's context, with a runtime open on its project. */
+export interface Session extends Context {
+  runtime: Runtime;
+  project: Project;
+  commandLine: CommandLine;
+}
+
+export async function withSession<Result>(
+  context: Context,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+  const runtime = await assemble(project.config, project.home, { executor: context.executor });
+  try {
+    return await work({
+      ...context,
+      runtime,
+      project,
+      commandLine: commandLineFor(project, context.script, process.env),
+    });
+  } finally {
+    // The report is out by now, and a fault in tidying up changes nothing in it.
+    await runtime.close().catch(() => {});
+  }
+}
+
+/** Who decides. A container's user may have no name. */
+export function osUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`;
+  }
+}

@@ -1,0 +1,86 @@
+import type { Runtime } from "../api/runtime.ts";
+import type { Connector } from "../catalog/connector.ts";
+import { createEngine } from "../engine/engine.ts";
+import type { EngineParts } from "../engine/parts.ts";
+import { PawlError } from "../errors.ts";
+import type { Store } from "../journal/store.ts";
+import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
+import type { Config, ConnectorSource } from "./settings.ts";
+import { prepareStateFolder } from "./state-folder.ts";
+
+/** Parts that a caller brings, and so closes itself. */
+export type OwnParts = Partial<
+  Pick<EngineParts, "connectors" | "store" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock">
+>;
+
+/** Makes the parts that are missing and wires them to an engine, whose `close` then closes those too. */
+export async function assemble(config: Config, home: string, own: OwnParts): Promise<Runtime> {
+  refuseSharedNames(config, own.connectors ?? []);
+  const made: { close?(): Promise<void> }[] = [];
+  function keep<Part extends (typeof made)[number]>(part: Part): Part {
+    made.push(part);
+    return part;
+  }
+
+  try {
+    const store = own.store ?? keep(await openStore(home));
+    const executor = own.executor ?? keep(createWorkerExecutor());
+    const connectors = [...(own.connectors ?? [])];
+    for (const [name, source] of config.sources) {
+      if (source.kind !== "disabled") connectors.push(keep(await connect(name, source, store)));
+    }
+    const { policy, hints, limits, leaseMs } = config;
+    const engine = createEngine({ ...own, store, executor, connectors, policy, hints, limits, leaseMs });
+
+    const closeEngine = engine.close.bind(engine);
+    let closing: Promise<void> | undefined;
+    engine.close = (): Promise<void> => {
+      closing ??= closeEngine().finally(closeMade);
+      return closing;
+    };
+    return engine;
+  } catch (thrown) {
+    await closeMade().catch(() => {});
+    throw thrown;
+  }
+
+  /** The store goes last, since connectors cache in it. One part that fails to close does not keep the rest open. */
+  async function closeMade(): Promise<void> {
+    const store = own.store ? undefined : made.shift();
+    const outcomes = await Promise.allSettled(made.map(async (part) => part.close?.()));
+    await store?.close?.();
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
+
+function refuseSharedNames(config: Config, connectors: readonly Connector[]): void {
+  const names = new Set([...config.sources].filter(([, { kind }]) => kind !== "disabled").map(([name]) => name));
+  for (const { name } of connectors) {
+    if (names.has(name)) {
+      throw new PawlError("invalid_config", `Two connectors are named "${name}".`, { hint: "Rename one of the two." });
+    }
+    names.add(name);
+  }
+}
+
+async function openStore(home: string): Promise<Store> {
+  const { openSqliteStore } = await import("../stores/sqlite/store.ts");
+  return openSqliteStore(prepareStateFolder(home));
+}
+
+async function connect(
+  name: string,
+  source: Exclude<ConnectorSource, { kind: "disabled" }>,
+  cache: Store,
+): Promise<Connector> {
+  switch (source.kind) {
+    case "local":
+      return (await import("../connectors/local/connector.ts")).createLocalConnector(name, source.tools);
+    case "mcp":
+      return (await import("../connectors/mcp/connector.ts")).createMcpConnector(name, source.server, { cache });
+    case "unavailable": {
+      const refuse = (): Promise<never> => Promise.reject(source.error);
+      return { name, trust: "untrusted", values: "json", list: refuse, call: refuse };
+    }
+  }
+}

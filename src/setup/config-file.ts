@@ -1,0 +1,17 @@
+import { parseJsonc } from "./jsonc.ts";
+import { resolveSettings } from "./resolve-settings.ts";
+import { type Config, EMPTY_CONFIG } from "./settings.ts";
+import { readTextFile, type TextKind } from "./text-file.ts";
+import { type Environment, expandVariables } from "./variables.ts";
+
+const CONFIG_FILE: TextKind = { noun: "config file", code: "invalid_config", maxBytes: 1024 * 1024 };
+
+/** Reads one file, named by its absolute path. Rejects with `invalid_config`. */
+export async function readConfigFile(file: string, environment: Environment): Promise<Config> {
+  const { value, origin } = parseJsonc(readTextFile(file, CONFIG_FILE), file);
+  if (JSON.stringify(value) === "{}") return EMPTY_CONFIG;
+  const { checkSettings } = await import("./schema.ts");
+  // Checked once expanded, so that a variable with nothing in it cannot leave an empty rule or command behind.
+  const expanded = expandVariables(value, environment, origin.folder);
+  return resolveSettings(checkSettings(expanded.value, "file", origin), origin, expanded.unset);
+}

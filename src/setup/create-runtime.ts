@@ -1,0 +1,35 @@
+import { dirname, join, resolve } from "node:path";
+import type { Runtime } from "../api/runtime.ts";
+import { assemble, type OwnParts } from "./assemble.ts";
+import type { Origin } from "./mistake.ts";
+import { absolute } from "./paths.ts";
+import { resolveSettings } from "./resolve-settings.ts";
+import { EMPTY_CONFIG, layOver, type Settings } from "./settings.ts";
+import { STATE_FOLDER_NAME } from "./state-folder.ts";
+
+export interface RuntimeOptions extends Settings, OwnParts {
+  /** A config file for the other options to be laid over. No file is read without it. */
+  config?: string;
+  /** The state folder. Default: `$PAWL_HOME`, else `.pawl` beside `config` or in the working folder. */
+  home?: string;
+}
+
+/**
+ * Rejects with `invalid_config` for a mistake in the options. The runtime's `close` closes the parts that were made
+ * here, and leaves open those that were passed in.
+ */
+export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
+  const origin: Origin = { folder: process.cwd(), locate: () => "createRuntime" };
+  const { checkSettings } = await import("./schema.ts");
+  const given = resolveSettings(checkSettings(options, "options", origin), origin);
+
+  const file = options.config && absolute(origin.folder, options.config);
+  const filed = file ? await (await import("./config-file.ts")).readConfigFile(file, process.env) : EMPTY_CONFIG;
+  const home = options.home
+    ? absolute(origin.folder, options.home)
+    : resolve(process.env.PAWL_HOME || join(file ? dirname(file) : origin.folder, STATE_FOLDER_NAME));
+
+  const { connectors, store, executor, resolvePolicy, credentials, hooks, clock } = options;
+  const own = { connectors, store, executor, resolvePolicy, credentials, hooks, clock };
+  return assemble(layOver(filed, given), home, own);
+}

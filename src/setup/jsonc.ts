@@ -1,0 +1,93 @@
+import { dirname } from "node:path";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { PawlError } from "../errors.ts";
+import { configError, type KeyPath, type Origin } from "./mistake.ts";
+
+const MAX_DEPTH = 64;
+
+const QUOTES = 'Write keys and text in straight double quotes ("), and start a comment with //.';
+const BACKSLASHES = "Write each backslash twice, or use / in a path.";
+
+const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, [problem: string, fix: string]>> = {
+  InvalidSymbol: ["this is not JSON", QUOTES],
+  PropertyNameExpected: ["a key is missing", QUOTES],
+  ValueExpected: ["a value is missing", "Add a value, or remove the extra comma."],
+  ColonExpected: ["a colon is missing", "Put a colon between the key and its value."],
+  CommaExpected: ["a comma is missing", "Put a comma after the previous entry."],
+  CloseBraceExpected: ["an object is not closed", "Add the missing }."],
+  CloseBracketExpected: ["a list is not closed", "Add the missing ]."],
+  EndOfFileExpected: ["text follows the end of the config", "Put all keys inside one pair of braces."],
+  UnexpectedEndOfComment: ["a comment is not closed", "End it with */."],
+  UnexpectedEndOfString: ["a string is not closed", "End it with a double quote on the same line."],
+  InvalidEscapeCharacter: ["a backslash starts no valid escape", BACKSLASHES],
+  InvalidUnicode: ["a backslash starts no valid escape", BACKSLASHES],
+  InvalidCharacter: ["a string holds a control character", "Write a tab as \\t."],
+};
+
+/** Parses JSON with comments and trailing commas. A file with no value reads as an empty object. */
+export function parseJsonc(text: string, file: string): { value: unknown; origin: Origin } {
+  const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
+  const tooDeep = (): PawlError =>
+    new PawlError("invalid_config", `${file} is nested more than ${MAX_DEPTH} levels deep.`, {
+      hint: "Check that it is the right file.",
+    });
+
+  const errors: ParseError[] = [];
+  let root: Node | undefined;
+  try {
+    root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch (thrown) {
+    throw thrown instanceof RangeError ? tooDeep() : thrown;
+  }
+  if (errors[0]) {
+    const { error, offset } = errors[0];
+    const [problem, hint] = SYNTAX_FAULTS[printParseErrorCode(error)] ?? ["this is not JSON", QUOTES];
+    const column = offset - text.slice(0, offset).lastIndexOf("\n");
+    throw new PawlError("invalid_config", `${file}:${lineAt(offset)}:${column}: ${problem}.`, { hint });
+  }
+
+  const origin: Origin = {
+    folder: dirname(file),
+    locate: (path) => `${file}:${lineAt(root ? offsetOf(root, path) : 0)}`,
+  };
+
+  // JSON would let the last of two equal keys win, and so silently drop a list of rules.
+  function refuseDuplicates(node: Node, path: KeyPath): void {
+    if (path.length > MAX_DEPTH) throw tooDeep();
+    const seen = new Map<string | number, number>();
+    for (const { step, offset, value } of entriesOf(node)) {
+      const first = seen.get(step);
+      if (first !== undefined) {
+        const problem = `is given twice, first on line ${lineAt(first)}`;
+        throw configError(
+          { ...origin, locate: () => `${file}:${lineAt(offset)}` },
+          { path: [...path, step], problem, fix: "Join the two into one, or remove one." },
+        );
+      }
+      seen.set(step, offset);
+      refuseDuplicates(value, [...path, step]);
+    }
+  }
+
+  if (!root) return { value: {}, origin };
+  refuseDuplicates(root, []);
+  return { value: getNodeValue(root), origin };
+}
+
+function entriesOf(node: Node): { step: string | number; offset: number; value: Node }[] {
+  return (node.children ?? []).flatMap((child, index) => {
+    const [key, value] = node.type === "object" ? (child.children ?? []) : [undefined, child];
+    return value ? [{ step: key ? String(key.value) : index, offset: child.offset, value }] : [];
+  });
+}
+
+/** Of the key itself or, when it is absent, of the nearest one that would hold it. */
+function offsetOf(root: Node, path: KeyPath): number {
+  let found = { offset: root.offset, value: root };
+  for (const step of path) {
+    const entry = entriesOf(found.value).find((candidate) => candidate.step === step);
+    if (!entry) break;
+    found = entry;
+  }
+  return found.offset;
+}

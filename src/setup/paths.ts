@@ -1,0 +1,33 @@
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Environment } from "./variables.ts";
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+/** The nearest file at this relative path, in `folder` or above it. */
+export function findUpward(folder: string, relative: string): string | undefined {
+  for (let current = folder; ; current = dirname(current)) {
+    const candidate = join(current, relative);
+    if (isFile(candidate)) return candidate;
+    if (dirname(current) === current) return undefined;
+  }
+}
+
+/** Makes a path absolute. No shell has seen it, so a leading `~` is expanded here. */
+export function absolute(folder: string, path: string): string {
+  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : resolve(folder, path);
+}
+
+/** Pawl's folder under an XDG base. The specification says to ignore a base that is empty or relative. */
+export function xdgFolder(environment: Environment, kind: "CONFIG" | "STATE"): string {
+  const base = environment[`XDG_${kind}_HOME`];
+  if (base && isAbsolute(base)) return join(base, "pawl");
+  return join(environment.HOME || homedir(), kind === "CONFIG" ? ".config" : ".local/state", "pawl");
+}

@@ -1,0 +1,49 @@
+import { configError, type Mistake, type Origin } from "./mistake.ts";
+import { absolute } from "./paths.ts";
+import { resolveServer, type ServerEntry } from "./server-entry.ts";
+import type { Config, ConnectorSource, Settings } from "./settings.ts";
+
+/**
+ * Ties checked settings to the folder that they were written in. An `unset` variable in a server's entry makes that
+ * server unavailable; anywhere else it is a mistake.
+ */
+export function resolveSettings(settings: Settings, origin: Origin, unset: readonly Mistake[] = []): Config {
+  const unsetByServer = new Map<unknown, Mistake>();
+  for (const mistake of unset) {
+    const [key, name] = mistake.path;
+    if (key !== "mcpServers") throw configError(origin, mistake);
+    if (!unsetByServer.has(name)) unsetByServer.set(name, mistake);
+  }
+
+  function serverSource(name: string, entry: ServerEntry): ConnectorSource {
+    if (entry.disabled) return { kind: "disabled" };
+    const missing = unsetByServer.get(name);
+    if (missing) return { kind: "unavailable", error: configError(origin, missing, "connector_unavailable") };
+    return { kind: "mcp", server: resolveServer(entry, ["mcpServers", name], origin) };
+  }
+
+  const sources = new Map<string, ConnectorSource>();
+  function add(key: keyof Settings, name: string, source: ConnectorSource): void {
+    const path = [key, name];
+    if (name.trim() === "") throw configError(origin, { path, problem: "has no name", fix: "Name it." });
+    if (sources.has(name) && sources.get(name)?.kind !== "disabled") {
+      throw configError(origin, { path, problem: "has the name of another connector", fix: "Rename one of the two." });
+    }
+    sources.set(name, source);
+  }
+
+  for (const [name, entry] of Object.entries(settings.mcpServers ?? {})) {
+    add("mcpServers", name, serverSource(name, entry));
+  }
+  for (const [name, tools] of Object.entries(settings.tools ?? {})) {
+    add("tools", name, { kind: "local", tools: typeof tools === "string" ? absolute(origin.folder, tools) : tools });
+  }
+
+  return {
+    sources,
+    policy: settings.policy ?? {},
+    hints: settings.hints ?? {},
+    limits: Object.fromEntries(Object.entries(settings.limits ?? {}).filter(([, limit]) => limit !== undefined)),
+    leaseMs: settings.leaseMs,
+  };
+}

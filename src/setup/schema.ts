@@ -1,0 +1,160 @@
+import * as z from "zod/mini";
+import type { Limits } from "../journal/limits.ts";
+import { configError, type Origin } from "./mistake.ts";
+import type { Settings } from "./settings.ts";
+import {
+  callback,
+  fault,
+  filledText,
+  firstMistake,
+  flag,
+  keys,
+  listOf,
+  namesTo,
+  oneOf,
+  part,
+  text,
+  wholeNumber,
+} from "./shapes.ts";
+
+type Shapes = Record<string, z.ZodMiniType>;
+
+const MIB = 1024 * 1024;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
+
+const duration = wholeNumber(1, LONGEST_TIMER_MS);
+const number = z.number(fault("must be a number", "Write it without quotes."));
+const json = z.custom(
+  (value) => z.json().safeParse(value).success,
+  fault("must be plain JSON", "Use strings, numbers, booleans, null, lists and objects."),
+);
+
+const condition = z.union(
+  [
+    z.string(),
+    z.number(),
+    z.boolean(),
+    z.null(),
+    keys({
+      equals: json,
+      in: listOf(json),
+      glob: text,
+      under: filledText,
+      lt: number,
+      lte: number,
+      gt: number,
+      gte: number,
+    }).check(
+      z.refine(
+        (tests) => Object.values(tests as object).some((test) => test !== undefined),
+        fault("tests nothing", 'Add a test such as "equals", or remove it.'),
+      ),
+    ),
+  ],
+  fault("is not a condition", 'Write a glob, a plain value, or a test such as { "in": [1, 2] }.'),
+);
+
+const RULE_FORM = 'Write a glob such as "files.write_*", or { "tool": "…", "when": { … } }.';
+
+const rule = z.union(
+  [
+    filledText,
+    keys({ tool: filledText, when: namesTo(condition) }).check(
+      z.refine(
+        (given) => ["tool", "when"].every((key) => Reflect.get(given as object, key) !== undefined),
+        fault('needs both "tool" and "when"', RULE_FORM),
+      ),
+    ),
+  ],
+  fault("is not a rule", RULE_FORM),
+);
+
+const limits: Record<keyof Limits, z.ZodMiniType> = {
+  cpuMs: duration,
+  wallMs: wholeNumber(1, YEAR_MS),
+  callMs: duration,
+  graceMs: wholeNumber(0, LONGEST_TIMER_MS),
+  memoryMb: wholeNumber(1, 2048),
+  maxCalls: wholeNumber(0, 100_000_000),
+  maxParallel: wholeNumber(1, 100_000),
+  maxSourceBytes: wholeNumber(1, 64 * MIB),
+  maxValueBytes: wholeNumber(1, 256 * MIB),
+  maxLogBytes: wholeNumber(0, 256 * MIB),
+};
+
+const server: Shapes = {
+  command: filledText,
+  args: listOf(text),
+  env: namesTo(text),
+  cwd: filledText,
+  url: filledText,
+  headers: namesTo(text),
+  type: oneOf(["stdio", "http", "streamable-http", "streamableHttp", "sse"]),
+  trust: flag,
+  startupTimeoutMs: duration,
+  timeoutMs: duration,
+  disabled: flag,
+};
+
+/** Other clients write these. They are accepted and have no effect: only `policy` approves a call. */
+const foreignServerKeys: Shapes = { description: z.unknown(), autoApprove: z.unknown(), alwaysAllow: z.unknown() };
+
+const SERVER_ADVICE = {
+  timeout: 'Use "timeoutMs", in milliseconds.',
+  enabled: 'Remove it, or write "disabled": true.',
+  environment: 'Name it "env".',
+  envFile: 'List the variables under "env".',
+  serverUrl: 'Name it "url".',
+  httpUrl: 'Name it "url".',
+  transport: 'Name it "type".',
+};
+
+const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "tools"> = {
+  policy: keys({ allow: listOf(rule), ask: listOf(rule), deny: listOf(rule) }),
+  hints: keys({ readOnly: listOf(filledText), idempotent: listOf(filledText), parallel: listOf(filledText) }),
+  limits: keys(limits),
+  leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
+};
+
+const ADVICE = { servers: 'Name it "mcpServers".', mcp: 'Name it "mcpServers".' };
+
+const SHAPES = {
+  file: keys(
+    {
+      mcpServers: namesTo(keys({ ...server, ...foreignServerKeys }, SERVER_ADVICE)),
+      tools: namesTo(filledText),
+      ...shared,
+      $schema: text,
+    },
+    ADVICE,
+  ),
+  options: keys(
+    {
+      mcpServers: namesTo(
+        keys({ ...server, ...foreignServerKeys, client: part("a connected MCP client", ["request"]) }, SERVER_ADVICE),
+      ),
+      tools: namesTo(
+        z.union([filledText, z.object({})], fault("must be a module's path or an object of tools", "Pass either.")),
+      ),
+      ...shared,
+      config: filledText,
+      home: filledText,
+      connectors: listOf(part("a connector", ["list", "call"])),
+      store: part("a store", ["create", "append", "read"]),
+      executor: part("an executor", ["versions", "open", "close"]),
+      clock: part("a clock", ["now", "after"]),
+      resolvePolicy: callback,
+      credentials: callback,
+      hooks: keys({ beforeCall: callback, transformResult: callback, afterCall: callback }),
+    },
+    ADVICE,
+  ),
+};
+
+/** Throws `invalid_config` for the first mistake. */
+export function checkSettings(value: unknown, kind: keyof typeof SHAPES, origin: Origin): Settings {
+  const mistake = firstMistake(SHAPES[kind], value);
+  if (mistake) throw configError(origin, mistake);
+  return value as Settings;
+}

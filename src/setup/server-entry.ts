@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import type { McpClient, McpServerOptions } from "../connectors/mcp/connector.ts";
+import { configError, type KeyPath, type Origin } from "./mistake.ts";
+import { absolute, findUpward } from "./paths.ts";
+
+type Transport = "command" | "url" | "client";
+
+/** An entry of `mcpServers` whose keys have the right types, but may not belong together. */
+export interface ServerEntry {
+  command?: string;
+  args?: readonly string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+  client?: McpClient;
+  type?: string;
+  trust?: boolean;
+  startupTimeoutMs?: number;
+  timeoutMs?: number;
+  disabled?: boolean;
+}
+
+const TRANSPORTS: readonly Transport[] = ["command", "url", "client"];
+const BELONGS_TO = [
+  ["args", "command"],
+  ["env", "command"],
+  ["cwd", "command"],
+  ["headers", "url"],
+] as const;
+
+export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin): McpServerOptions {
+  const refuse = (key: KeyPath, problem: string, fix: string): Error =>
+    configError(origin, { path: [...path, ...key], problem, fix });
+
+  const [transport, second] = TRANSPORTS.filter((key) => entry[key] !== undefined);
+  if (transport && second) throw refuse([second], `cannot stand beside "${transport}"`, "Keep one of the two.");
+  for (const [key, owner] of BELONGS_TO) {
+    if (transport && transport !== owner && Object.keys(entry[key] ?? {}).length > 0) {
+      throw refuse([key], `applies only to a server with a "${owner}"`, "Remove it.");
+    }
+  }
+  if (transport && entry.type !== undefined && transport !== (entry.type === "stdio" ? "command" : "url")) {
+    throw refuse(["type"], `does not fit a server with a "${transport}"`, "Remove it.");
+  }
+
+  const { command, args, env, url, headers, client, trust, startupTimeoutMs, timeoutMs } = entry;
+  const common = { trust, startupTimeoutMs, timeoutMs };
+  if (client) return { ...common, client };
+  if (command) {
+    const cwd = absolute(origin.folder, entry.cwd ?? ".");
+    return { ...common, command: resolveCommand(command, origin.folder), args, env, cwd };
+  }
+  if (url === undefined) {
+    throw refuse([], 'has no "command" and no "url"', 'Give the "command" that starts the server, or its "url".');
+  }
+  if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
+    throw refuse(["url"], "is not an HTTP address", "Start it with http:// or https://.");
+  }
+  const type = entry.type === undefined || entry.type === "sse" ? entry.type : "http";
+  return { ...common, url, headers, type };
+}
+
+/** A project's own copy of a program wins over one on PATH, as it does in an npm script. */
+function resolveCommand(command: string, folder: string): string {
+  if (/[/\\]/.test(command)) return absolute(folder, command);
+  return findUpward(folder, join("node_modules", ".bin", command)) ?? command;
+}

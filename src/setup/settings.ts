@@ -1,0 +1,60 @@
+import type { Hints, PolicyRules } from "../catalog/rules.ts";
+import type { LocalTools } from "../connectors/local/connector.ts";
+import type { McpServerOptions } from "../connectors/mcp/connector.ts";
+import type { PawlError } from "../errors.ts";
+import type { Limits } from "../journal/limits.ts";
+
+/** The keys that a config file and the library's options share. */
+export interface Settings {
+  mcpServers?: Record<string, (McpServerOptions & { disabled?: boolean }) | { disabled: true }>;
+  /** A module's path or, in the library, the tools themselves. */
+  tools?: Record<string, string | LocalTools>;
+  policy?: PolicyRules;
+  hints?: Hints;
+  limits?: Partial<Limits>;
+  /** How long another process waits for this one once it falls silent. Default 15,000. */
+  leaseMs?: number;
+}
+
+/** What stands behind one connector's name. Paths are absolute and variables are expanded. */
+export type ConnectorSource =
+  | { kind: "local"; tools: string | LocalTools }
+  | { kind: "mcp"; server: McpServerOptions }
+  /** It cannot be used in this process, which is no reason to stop the others. */
+  | { kind: "unavailable"; error: PawlError }
+  /** Hides a connector of the same name in a lower layer. */
+  | { kind: "disabled" };
+
+/** Checked settings that no longer depend on where they were written. */
+export interface Config {
+  sources: ReadonlyMap<string, ConnectorSource>;
+  policy: PolicyRules;
+  hints: Hints;
+  limits: Partial<Limits>;
+  leaseMs: number | undefined;
+}
+
+export const EMPTY_CONFIG: Config = { sources: new Map(), policy: {}, hints: {}, limits: {}, leaseMs: undefined };
+
+/** Lists join, so an upper layer cannot drop a `deny` or `ask` rule. Anything else is replaced by name. */
+export function layOver(lower: Config, upper: Config): Config {
+  return {
+    sources: new Map([...lower.sources, ...upper.sources]),
+    policy: joinLists(lower.policy, upper.policy, ["allow", "ask", "deny"]),
+    hints: joinLists(lower.hints, upper.hints, ["readOnly", "idempotent", "parallel"]),
+    limits: { ...lower.limits, ...upper.limits },
+    leaseMs: upper.leaseMs ?? lower.leaseMs,
+  };
+}
+
+type Lists<Key extends string, Item> = { [key in Key]?: readonly Item[] };
+
+function joinLists<Key extends string, Item>(
+  lower: Lists<Key, Item>,
+  upper: Lists<Key, Item>,
+  keys: readonly Key[],
+): Lists<Key, Item> {
+  const joined: Lists<Key, Item> = {};
+  for (const key of keys) joined[key] = [...(lower[key] ?? []), ...(upper[key] ?? [])];
+  return joined;
+}
