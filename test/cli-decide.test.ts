@@ -114,6 +114,16 @@ test.each([
   expect(project.ledger()).toEqual(effects);
 });
 
+test("a cancelled run offers to settle its unknown write, but not to send it again", async () => {
+  const project = createProject({ limits: { graceMs: 10 } });
+  const running = project.start("run", "--yes", "-e", "await bank.hang()");
+  await running.sees("hanging");
+  running.process.kill("SIGINT");
+  const { stderr } = await running.ended;
+  expect(stderr).not.toContain("--retry");
+  expect((await project.paste(printedCommand(stderr, /--result/))).stderr).toContain("bank.hang: applied");
+});
+
 test.each(["SIGINT", "SIGTERM"] as const)("%s cancels the run and still prints it", async (signal) => {
   const running = createProject().start("run", "--json", "-e", "await bank.wait()");
   await running.sees("waiting");

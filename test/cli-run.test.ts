@@ -49,6 +49,7 @@ test("--yes does not approve what is denied", async () => {
 
 test.each([
   [["run"], "No program was given"],
+  [["run", "/dev/null"], "the input is empty"],
   [["run", "missing.ts"], "missing.ts: it does not exist"],
   [["run", "a.ts", "-e", "1"], "Both a file and -e"],
   [["run", "-e", "1", "--input", "{secret"], "--input is not valid JSON"],

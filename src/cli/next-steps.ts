@@ -1,7 +1,7 @@
 import type { Execution } from "../api/execution.ts";
 import { harmlessLine } from "../values/harmless.ts";
 import type { CommandLine } from "./command-line.ts";
-import { callName, count, pendingText } from "./lines.ts";
+import { count, pendingText } from "./lines.ts";
 import type { Style } from "./style.ts";
 
 export interface Room {
@@ -16,7 +16,8 @@ export const ALL: Room = { calls: Number.POSITIVE_INFINITY, args: Number.POSITIV
 const MOST_SEQS_NAMED = 20;
 
 /** What waits for a person, and the commands that settle it. Each command has a line to itself. */
-export function nextSteps({ id, pending }: Execution, commandLine: CommandLine, style: Style, room: Room): string[] {
+export function nextSteps(execution: Execution, commandLine: CommandLine, style: Style, room: Room): string[] {
+  const { id, status, pending } = execution;
   const lines: string[] = [];
   const offer = (purpose: string, ...args: Parameters<CommandLine>): void => {
     lines.push(`${purpose}:`, `  ${harmlessLine(commandLine(...args))}`);
@@ -29,8 +30,8 @@ export function nextSteps({ id, pending }: Execution, commandLine: CommandLine, 
     cut ||= shown.cut;
     lines.push("This call was sent, but no answer came. Check whether it took effect.", shown.text);
     offer("If it did, give its result in place of null", "resolve", id, action.seq, "--result", "null");
-    offer(`If it did not, send ${callName(action)} again`, "resolve", id, action.seq, "--retry");
-    offer("Or take it as failed", "resolve", id, action.seq, "--fail", "It did not take effect");
+    offer("If it did not", "resolve", id, action.seq, "--fail", "It did not take effect");
+    if (status === "paused") offer("Or, if it did not, send it again", "resolve", id, action.seq, "--retry");
   }
 
   const approvals = pending.filter(({ kind }) => kind === "approval");

@@ -15,6 +15,8 @@ interface Flags {
 /** The most that `maxSourceBytes` can be set to. The engine holds a program to the configured limit. */
 const PROGRAM: TextKind = { noun: "program", code: "invalid_argument", maxBytes: 64 * DEFAULT_LIMITS.maxSourceBytes };
 
+const WAYS = 'Name a file, pass -e "CODE", or pipe the program in.';
+
 export const define: DefineCommand = (command, perform) => {
   command
     .description("run a program; on a terminal it asks for approvals, elsewhere it pauses")
@@ -27,6 +29,8 @@ export const define: DefineCommand = (command, perform) => {
       perform(async (context) => {
         const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
         const code = await readProgram(file, flags.eval);
+        if (code === "" && flags.eval === undefined)
+          throw usageError("No program was given: the input is empty.", WAYS);
         const description = flags.description ?? (file && file !== "-" ? basename(file) : undefined);
         return follow(context, ({ runtime }, { signal, onEvent }) =>
           runtime.run(code, { signal, onEvent, input, description, approveAll: flags.yes }),
@@ -36,11 +40,10 @@ export const define: DefineCommand = (command, perform) => {
 };
 
 async function readProgram(file: string | undefined, code: string | undefined): Promise<string> {
-  const ways = 'Name a file, pass -e "CODE", or pipe the program in.';
-  if (code !== undefined && file !== undefined) throw usageError("Both a file and -e were given.", ways);
+  if (code !== undefined && file !== undefined) throw usageError("Both a file and -e were given.", WAYS);
   if (code !== undefined) return code;
   if (file !== undefined && file !== "-") return readTextFile(file, PROGRAM);
-  if (file === undefined && process.stdin.isTTY) throw usageError("No program was given.", ways);
+  if (file === undefined && process.stdin.isTTY) throw usageError("No program was given.", WAYS);
 
   const chunks: Buffer[] = [];
   let length = 0;
@@ -49,6 +52,5 @@ async function readProgram(file: string | undefined, code: string | undefined): 
     length += chunk.length;
     if (length > PROGRAM.maxBytes) break;
   }
-  if (length === 0) throw usageError("No program was given: stdin is empty.", ways);
   return decodeText(Buffer.concat(chunks), "stdin", PROGRAM);
 }
