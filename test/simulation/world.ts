@@ -89,7 +89,9 @@ export class World {
   /** Moves the world on until `work` settles. Gives nothing if the process crashes first. */
   async until<T>(work: Promise<T>): Promise<T | undefined> {
     let settled = false;
-    const settle = (): void => void (settled = true);
+    const settle = (): void => {
+      settled = true;
+    };
     work.then(settle, settle);
     for (let steps = 0; steps < 5000; steps++) {
       do {
