@@ -1,17 +1,15 @@
 import type { AnyNode, ExportDefaultDeclaration, ExpressionStatement, Program } from "acorn";
-
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
+import { applyEdits, type Edit, walk } from "./syntax-tree.ts";
 
 const DEFAULT_EXPORT = "__pawlDefault";
 const ARGUMENTS = "(globalThis.input ?? undefined)";
 
-/** Removes a program's `export`s, and makes it run its entry point, if it has one, and return its value. */
-export function toFunctionBody(code: string, tree: Program): string {
-  const edits: Edit[] = [];
+/**
+ * Removes a program's `export`s, and makes it run its entry point, if it has one, and return its value.
+ * It makes the edits in `marks` too.
+ */
+export function toFunctionBody(code: string, tree: Program, marks: readonly Edit[]): string {
+  const edits = [...marks];
   const statements: AnyNode[] = [];
   let exported: ExportDefaultDeclaration | undefined;
   let entry: string | undefined;
@@ -38,10 +36,10 @@ export function toFunctionBody(code: string, tree: Program): string {
   else if (functions.has(entry) && used.has(entry)) entry = undefined;
 
   if (entry !== undefined) {
-    return `${apply(code, edits)}\n;return typeof ${entry} === "function" ? ${entry}${ARGUMENTS} : ${entry};`;
+    return `${applyEdits(code, edits)}\n;return typeof ${entry} === "function" ? ${entry}${ARGUMENTS} : ${entry};`;
   }
   if (last?.type === "ExpressionStatement") edits.push(...returning(last, functions));
-  return apply(code, edits);
+  return applyEdits(code, edits);
 }
 
 function returning(statement: ExpressionStatement, functions: Map<string, AnyNode>): Edit[] {
@@ -51,7 +49,7 @@ function returning(statement: ExpressionStatement, functions: Map<string, AnyNod
   if (value.type === "UnaryExpression" && value.operator === "void") value = value.argument;
   const isEntry = isFunction(value) || (value.type === "Identifier" && functions.has(value.name));
   return [
-    { start: statement.start, end: value.start, text: ";return (" },
+    { start: statement.start, end: value.start, text: ";0;return (" },
     { start: value.end, end: statement.end, text: isEntry ? `)${ARGUMENTS};` : ");" },
   ];
 }
@@ -106,29 +104,10 @@ function namesUsed(statements: AnyNode[], functions: Map<string, AnyNode>): Set<
   return used;
 }
 
-/** Goes below each node for which `visit` gives true. */
-function walk(root: AnyNode, visit: (node: AnyNode) => boolean): void {
-  const stack = [root];
-  for (let node = stack.pop(); node; node = stack.pop()) {
-    if (!visit(node)) continue;
-    for (const child of Object.values(node).flat()) if (typeof child?.type === "string") stack.push(child);
-  }
-}
-
 function unwrap(node: AnyNode): AnyNode {
   return node.type === "ParenthesizedExpression" ? unwrap(node.expression) : node;
 }
 
 function isFunction({ type }: AnyNode): boolean {
   return type === "ArrowFunctionExpression" || type === "FunctionExpression" || type === "FunctionDeclaration";
-}
-
-function apply(code: string, edits: Edit[]): string {
-  let result = "";
-  let done = 0;
-  for (const { start, end, text } of edits.sort((a, b) => a.start - b.start || a.end - b.end)) {
-    result += code.slice(done, start) + text + code.slice(start, end).replace(/[^\n]+/g, "");
-    done = end;
-  }
-  return result + code.slice(done);
 }

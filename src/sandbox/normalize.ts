@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { type Options, type Program, parse, type Token, tokTypes } from "acorn";
 import { messageOf, PawlError } from "../errors.ts";
 import { toFunctionBody } from "./entry-point.ts";
+import { type Edit, walk } from "./syntax-tree.ts";
 
 /** A program that cannot be read. Its code is `syntax`. */
 export class ProgramSyntaxError extends PawlError {
@@ -24,6 +25,9 @@ const GRAMMAR: Options = {
   allowImportExportEverywhere: true,
   preserveParens: true,
 };
+const UNMARKED = /^(Variable|ExportNamed|Return|Throw|If|ForOf)/;
+/** A function with no name is no statement. */
+const NAMELESS_FUNCTION = /^(\s*)((?:async )?function ?\()/;
 const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*[\w-]*[ \t]*$/;
 
 interface Parsed {
@@ -42,7 +46,23 @@ export function normalize(source: string): string {
       throw new ProgramSyntaxError("A program cannot import modules.", lineAt(code, node.start), NO_MODULES_HINT);
     }
   }
-  return toFunctionBody(code, tree);
+  return toFunctionBody(code, tree, lineMarks(tree));
+}
+
+/**
+ * The engine notes its place only at calls, variables and expression statements, so it would blame `const { a } = b`
+ * or `return null.x` on an earlier line. An empty expression statement before each one costs nothing when it runs.
+ */
+function lineMarks(tree: Program): Edit[] {
+  const marks: Edit[] = [];
+  walk(tree, (node) => {
+    const isBlock = node.type === "Program" || node.type === "BlockStatement";
+    for (const statement of isBlock ? node.body : node.type === "SwitchCase" ? node.consequent : []) {
+      if (UNMARKED.test(statement.type)) marks.push({ start: statement.start, end: statement.start, text: "0;" });
+    }
+    return true;
+  });
+  return marks;
 }
 
 /** The lines of a program, as errors number them. */
@@ -69,7 +89,10 @@ function parseProgram(lines: string[]): Parsed {
 }
 
 function parseEitherLanguage(lines: string[]): Parsed {
-  const code = lines.join("\n").replace(/^(\s*)#!.*/, "$1");
+  const code = lines
+    .join("\n")
+    .replace(/^(\s*)#!.*/, "$1")
+    .replace(NAMELESS_FUNCTION, "$1export default $2");
   let asJavaScript: Parsed | undefined;
   let firstError: unknown;
   try {

@@ -18,11 +18,12 @@ function createConnector(connector: string): object {
 
   const handler: ProxyHandler<object> = Object.create(null);
   handler.get = (_target, name) => {
+    if (name === Symbol.toStringTag) return `connector ${connector}`;
     if (typeof name === "symbol") return name === Symbol.toPrimitive ? () => label : undefined;
     if (name === "then" && beingAwaited) return undefined;
     return (...args: unknown[]) => {
       if (name === "then" && typeof args[0] === "function") return settle(args[0] as (value: unknown) => void);
-      if (name === "toJSON" && typeof args[0] === "string") return label;
+      if (name === "toJSON" && typeof args[0] !== "object") return label;
       return callTool(connector, name, args);
     };
   };

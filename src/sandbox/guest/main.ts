@@ -1,16 +1,39 @@
 // Runs inside QuickJS, once, when the image is built. Every pass starts from the memory that this leaves.
 import { decode, encode } from "../../values/codec.ts";
 import type { GuestCalls, GuestSetup } from "../bridge.ts";
+import { AbortController, AbortSignal, Event, EventTarget } from "./abort.ts";
+import { Buffer, TextDecoder, TextEncoder } from "./bytes.ts";
 import { installConnectors } from "./connectors.ts";
 import { guestConsole } from "./console.ts";
+import { crypto } from "./crypto.ts";
 import { installDeterminism, performance } from "./determinism.ts";
 import { define, host, limits } from "./host.ts";
+import { installIntl } from "./intl.ts";
+import { installWallTime, installZoneNames } from "./local-time.ts";
 import { reject, resolve, ToolCallError } from "./requests.ts";
+import { structuredClone } from "./structured-clone.ts";
 import { describe } from "./thrown.ts";
 import { timers } from "./timers.ts";
+import { URL, URLSearchParams } from "./url.ts";
 
 installDeterminism();
-define(globalThis, { ...timers, console: guestConsole, ToolCallError });
+installIntl();
+installZoneNames();
+const classes = {
+  AbortController,
+  AbortSignal,
+  Buffer,
+  Event,
+  EventTarget,
+  TextDecoder,
+  TextEncoder,
+  ToolCallError,
+  URL,
+  URLSearchParams,
+};
+// Bundling renames some of them.
+for (const [name, Class] of Object.entries(classes)) define(Class, { name });
+define(globalThis, { ...timers, ...classes, console: guestConsole, crypto, structuredClone });
 
 function prepare(json: string, input: string): void {
   const setup: GuestSetup = JSON.parse(json);
@@ -18,6 +41,7 @@ function prepare(json: string, input: string): void {
   limits.maxLogBytes = setup.maxLogBytes;
   performance.timeOrigin = setup.startedAt;
   define(globalThis, { input: decode(input) });
+  if (setup.timeZone !== "UTC") installWallTime();
   installConnectors(setup);
 }
 

@@ -18,7 +18,7 @@ interface Waiter {
 }
 
 const { defineProperty, keys } = Object;
-const OWN = new Set(["name", "message", "stack", "code", "toolName", "hint"]);
+const OWN = { __proto__: null, name: 1, message: 1, stack: 1, code: 1, toolName: 1, hint: 1 };
 
 /** By request number. It has no prototype for a program to plant anything on. */
 export const waiters: Record<number, Waiter | undefined> = Object.create(null);
@@ -34,7 +34,12 @@ function toolCallError(toolName: string, failure: CallFailure, stack: string): T
   put("code", failure.code);
   if (failure.hint !== undefined) put("hint", failure.hint);
   const data = failure.data ?? {};
-  for (const key of keys(data)) if (!OWN.has(key)) put(key, data[key]);
+  const names = keys(data);
+  // By index: the program may have changed how arrays iterate.
+  for (let index = 0; index < names.length; index++) {
+    const key = names[index] as string;
+    if (!(key in OWN)) put(key, data[key]);
+  }
   return error;
 }
 

@@ -28,6 +28,11 @@ export class Locales {
     return (this.#instance(recipe) as Intl.Collator).compare(a, b);
   }
 
+  zoneName(time: number): string {
+    const format = this.#instance(encode(["DateTimeFormat", [], { timeZoneName: "long" }])) as Intl.DateTimeFormat;
+    return format.formatToParts(time).find(({ type }) => type === "timeZoneName")?.value ?? this.#timeZone;
+  }
+
   /** The recipe, the arguments and the result are encoded. */
   call(recipe: string, method: string, encodedArgs: string): string {
     const args = decode(encodedArgs) as unknown[];

@@ -44,6 +44,8 @@ export class Services {
         return this.#locales.compare(String(a), String(b), String(c));
       case "intl":
         return this.#locales.call(String(a), String(b), String(c));
+      case "zoneName":
+        return this.#locales.zoneName(Number(a));
       case "random":
         return randomBytes(this.#spec.seed, this.#draws++, Number(a));
       case "digest":
