@@ -30,6 +30,7 @@ const EXPRESSIONS = [
   `[Intl.DateTimeFormat().resolvedOptions(), new Intl.DateTimeFormat("en").formatToParts(new Date(0)), new Intl.DateTimeFormat("en").formatRange(0, 1e9)]`,
   `[new Intl.PluralRules("en", { type: "ordinal" }).select(2), new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(-1, "day"), new Intl.ListFormat("en").format(new Set("abc")), new Intl.DisplayNames("fr", { type: "region" }).of("US")]`,
   `["word", "grapheme"].map((granularity) => [...new Intl.Segmenter("en", { granularity }).segment("Hi, 👩‍👩‍👧 you")])`,
+  `["word", "grapheme", "sentence"].map((granularity) => Array.from(new Intl.Segmenter("en", { granularity }).segment("It's 3.5 👩‍👩‍👧, you see. ".repeat(150) + "x".repeat(2500) + " end"), (s) => s.index))`,
   `[Intl.getCanonicalLocales("EN-us"), Intl.Collator.supportedLocalesOf(["de", "zz"]), await ${caught(`new Intl.NumberFormat("en", { style: "currency" })`)}, await ${caught(`(1).toLocaleString("not a tag")`)}]`,
   `[[2, 10], [10, 3], [6, 1]].flatMap(([m, d]) => [0, 1, 2, 3, 5, 9].map((h) => new Date(2024, m, d, h, 30)).map((t) => [+t, t.getHours(), t.getTimezoneOffset()]))`,
   `["2024-03-10T05:00", "2024-03-10", "2024-11-03T03:00:00Z", "March 10, 2024 04:00", "no"].map((t) => [+new Date(t), Date.parse(t)])`,

@@ -11,6 +11,7 @@ const METHODS = new Set([
   ...["select", "selectRange", "of", "resolvedOptions"],
 ]);
 const MAX_INSTANCES = 64;
+const SEGMENT_WINDOW = 1024;
 
 /** Answers for the guest's Intl with the worker's own, and with the pass's locale and zone in place of the machine's. */
 export class Locales {
@@ -51,10 +52,8 @@ export class Locales {
     switch (method) {
       case "construct":
         return void this.#instance(recipe);
-      case "segment": {
-        const segments = (this.#instance(recipe) as Intl.Segmenter).segment(String(subject));
-        return Array.from(segments, ({ index, isWordLike }) => [index, isWordLike ?? null]);
-      }
+      case "segment":
+        return segmentStarts(this.#instance(recipe) as Intl.Segmenter, String(subject));
       case "supportedLocalesOf":
         return classOf(kind).supportedLocalesOf(wanted);
       case "getCanonicalLocales":
@@ -97,4 +96,19 @@ function classOf(kind: string): IntlClass {
   const name = INTL_CLASSES.find((each) => each === kind);
   if (!name) throw new TypeError(`Intl has no ${kind}.`);
   return Intl[name] as IntlClass;
+}
+
+/** Node 20 copies the whole text for every segment, so a long text is taken a window at a time. */
+function segmentStarts(segmenter: Intl.Segmenter, text: string): [index: number, isWordLike: boolean | null][] {
+  const starts: [number, boolean | null][] = [];
+  for (let from = 0, size = SEGMENT_WINDOW; ; ) {
+    const found = Array.from(segmenter.segment(text.slice(from, from + size)));
+    const isEnd = from + size >= text.length;
+    // A break near the window's edge may be the edge's doing, so the next window starts well before it.
+    const restart = isEnd ? size : (found.findLast(({ index }) => index <= size * 0.75)?.index ?? 0);
+    for (const { index, isWordLike } of found) if (index < restart) starts.push([from + index, isWordLike ?? null]);
+    if (isEnd) return starts;
+    from += restart;
+    size = restart === 0 ? size * 2 : SEGMENT_WINDOW;
+  }
 }
