@@ -12,6 +12,43 @@ export interface PendingAction {
   reason?: string;
   /** The line of the program that made the call. */
   line?: number;
+  /** The name of the step that the call is part of. */
+  step?: string;
+  /** What is unknown is the outcome of this effect's revert. */
+  revert?: boolean;
+  /** In a repair: up to 20 effects of this tool that earlier executions made and no call has claimed. */
+  earlier?: EarlierEffect[];
+}
+
+/** A call in an earlier execution of a chain of retries. */
+export interface Origin {
+  executionId: string;
+  seq: number;
+}
+
+export interface EarlierEffect {
+  origin: Origin;
+  tool: string;
+  args: unknown;
+}
+
+/** An effect of an earlier execution that no call of this one matched. `seq` numbers it on from the last call. */
+export interface UnclaimedEffect extends EarlierEffect, Effect {}
+
+export interface Rollback {
+  by?: string;
+  at: string;
+  /** The effects that still stand, and why. */
+  left: { seq: number; tool: string; reason: string }[];
+}
+
+/** A value that is kept outside the journal, or that a tool saved. */
+export interface Artifact {
+  hash: string;
+  bytes: number;
+  preview: string;
+  /** `input`, `result`, `SEQ.args`, `SEQ.result`, or the name that a tool gave it. */
+  name: string;
 }
 
 /** A write that was dispatched. */
@@ -20,6 +57,8 @@ export interface Effect {
   tool: string;
   /** `running` only while the call is in flight. */
   state: "running" | "applied" | "failed" | "unknown" | "reverted";
+  /** The call was not sent: it got the recorded result of this one. */
+  reused?: Origin;
 }
 
 export interface ExecutionSummary {
@@ -41,6 +80,14 @@ export interface Execution extends ExecutionSummary {
   /** After the end, only unknown outcomes stay here. */
   pending: PendingAction[];
   effects: Effect[];
+  /** What its calls left for the model, in call order. */
+  context?: string[];
+  /** The execution that it repairs, and the one that repairs it. */
+  retryOf?: string;
+  retriedBy?: string;
+  /** Once a repair has ended. */
+  unclaimed?: UnclaimedEffect[];
+  rollback?: Rollback;
 }
 
 export interface DecisionDetail {
@@ -48,6 +95,9 @@ export interface DecisionDetail {
   by?: string;
   at: string;
   reason?: string;
+  standing?: "run" | "always";
+  /** It ruled on the call's revert. */
+  revert?: boolean;
 }
 
 export interface CallDetail {
@@ -55,7 +105,14 @@ export interface CallDetail {
   /** `<parent>:code:<n>` */
   callId: string;
   tool: string;
+  /** As sent. Absent, like a result, when it is an artifact. */
   args: unknown;
+  /** As the program gave them, if a person edited them. */
+  originalArgs?: unknown;
+  step?: string;
+  /** The standing approval that let it run. */
+  covered?: string;
+  reused?: Origin;
   state: "queued" | "waiting" | "running" | "succeeded" | "failed" | "unknown" | "abandoned";
   line?: number;
   result?: unknown;
@@ -65,17 +122,36 @@ export interface CallDetail {
   decisions: DecisionDetail[];
 }
 
+export interface StepDetail {
+  seq: number;
+  name: string;
+  /** The name of the step around it. */
+  parent?: string;
+  state: "running" | "succeeded" | "failed" | "unfinished";
+  value?: unknown;
+  error?: string;
+  startedAt: string;
+  settledAt?: string;
+}
+
 export interface ExecutionDetail extends Execution {
   code: string;
   input: unknown;
   calls: CallDetail[];
+  steps: StepDetail[];
+  artifacts: Artifact[];
   /** It is `running`, but no live process owns it: `resume` takes it over. */
   orphaned: boolean;
 }
 
 export type EventBody =
   | { type: "status"; status: Status }
-  | { type: "call_started"; seq: number; callId: string; tool: string; args: unknown }
+  /** Long arguments are left out, and `preview` holds their start. */
+  | { type: "call_started"; seq: number; callId: string; tool: string; args: unknown; preview?: string; step?: string }
+  | { type: "chunk"; seq: number; callId: string; stream: string; text: string }
+  | { type: "step_started"; seq: number; name: string }
+  | { type: "step_settled"; seq: number; name: string; state: "succeeded" | "failed"; durationMs: number }
+  | { type: "revert_settled"; seq: number; tool: string; state: "reverted" | "left" | "unknown"; reason?: string }
   | {
       type: "call_settled";
       seq: number;

@@ -1,5 +1,16 @@
 import type { Status } from "../journal/store.ts";
 import type { Execution, ExecutionDetail, ExecutionEvent, ExecutionSummary } from "./execution.ts";
+import type {
+  ArtifactOptions,
+  ArtifactPart,
+  EventOptions,
+  PruneOptions,
+  PruneReport,
+  Snippet,
+  SnippetDraft,
+  SnippetSummary,
+  StandingRule,
+} from "./lifecycle.ts";
 
 /** For any method that carries an execution on until it pauses or ends. */
 export interface FollowOptions {
@@ -31,6 +42,12 @@ export interface DecisionOptions extends FollowOptions {
 export interface ApproveOptions extends DecisionOptions {
   /** Default: all that wait for approval. */
   seqs?: readonly number[];
+  /** For one call: sent in place of the program's arguments, if they fit the schema and are not denied. */
+  args?: unknown;
+  /** Also approves later calls of these tools in this execution. */
+  forRun?: boolean;
+  /** Also stores a rule that approves these tools for this principal from now on. */
+  always?: boolean;
 }
 
 export interface RejectOptions extends DecisionOptions {
@@ -43,7 +60,18 @@ export interface RejectOptions extends DecisionOptions {
 /** Send the call again; take it as done, with this result; or take it as failed, with this message. */
 export type Resolution = { retry: true } | { result: unknown } | { fail: string };
 
+/** The principal and the scope are those of the execution that is repaired, and so by default is the rest. */
+export type RetryOptions = Pick<
+  RunOptions,
+  "input" | "description" | "parentCallId" | "approveAll" | keyof FollowOptions
+>;
+
 export interface ListOptions {
+  /** Bounds on the time of creation, as a date or ISO 8601 text. `until` is exclusive. */
+  since?: Date | string;
+  until?: Date | string;
+  /** Continues a listing after the execution with this id. */
+  after?: string;
   status?: readonly Status[];
   principal?: string;
   /** Default 50, at most 1,000. */
@@ -70,6 +98,35 @@ export interface Runtime {
   resolve(id: string, seq: number, resolution: Resolution, options?: DecisionOptions): Promise<Execution>;
   /** An execution that has already ended is returned as it is. */
   cancel(id: string, options?: DecisionOptions): Promise<Execution>;
+  /**
+   * Reverts the effects of a finished execution and of those that it repairs, newest first. `rollback.left` lists what
+   * still stands; the status is `rolled_back` only when nothing does.
+   */
+  rollback(id: string, options?: DecisionOptions): Promise<Execution>;
+  /** Starts a new execution that reuses the effects of a finished one. Default `code`: the same program. */
+  retry(id: string, code?: string, options?: RetryOptions): Promise<Execution>;
+  /** An execution's events in order. */
+  events(id: string, options?: EventOptions): AsyncIterable<ExecutionEvent>;
+  /** Reads a value of any size. `name` is `result`, `input`, `SEQ.args`, `SEQ.result`, or an artifact's name or hash. */
+  artifact(id: string, name: string, options?: ArtifactOptions): Promise<ArtifactPart>;
+  /** The journal as JSON Lines, one record a line, without line ends, with artifacts written out. */
+  export(id: string): AsyncIterable<string>;
+  /** Expires what was left waiting and removes what finished long ago. */
+  prune(options?: PruneOptions): Promise<PruneReport>;
+  readonly snippet: {
+    /** Saves the program of a completed execution. */
+    save(id: string, draft: SnippetDraft): Promise<Snippet>;
+    list(): Promise<SnippetSummary[]>;
+    show(name: string): Promise<Snippet>;
+    remove(name: string): Promise<void>;
+    run(name: string, options?: RunOptions): Promise<Execution>;
+  };
+  /** The approvals that were given with `always`. */
+  readonly rule: {
+    list(): Promise<StandingRule[]>;
+    /** By a unique prefix of its id, or by its tool. */
+    remove(idOrTool: string): Promise<StandingRule>;
+  };
   /** Lets writes in flight answer, leaves unfinished executions ready for `resume`, and stops what it started. */
   close(): Promise<void>;
 }

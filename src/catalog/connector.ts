@@ -11,6 +11,8 @@ export interface Claims {
   openWorld?: boolean;
   /** It may overlap with other parallel calls although it writes. */
   parallel?: boolean;
+  /** Its recorded result goes out of date, as a shell's does, so a repair asks rather than reuses it. */
+  stale?: boolean;
 }
 
 export interface ToolDefinition extends Claims {
@@ -70,6 +72,12 @@ export interface CallContext extends Caller {
   /** Aborts at a timeout, at a cancel, and for a read at the program's end. */
   signal: AbortSignal;
   progress(update: Progress | string): void;
+  /** Live output, for those who follow the execution. `stream` names it, such as `stdout`. */
+  chunk(text: string, stream?: string): void;
+  /** Leaves text for the model, which gets it with the execution's outcome, in call order. */
+  deferContext(text: string): void;
+  /** Keeps a value with the execution, and gives the hash that `artifact` reads it by. */
+  saveArtifact(name: string, value: unknown): string;
   /** The last checkpoint that this connector saved in this execution. */
   checkpoint: unknown;
   /** Journals a small value for later calls, which may run in another process. */

@@ -22,4 +22,15 @@ export interface Hints {
   readOnly?: readonly string[];
   idempotent?: readonly string[];
   parallel?: readonly string[];
+  stale?: readonly string[];
+}
+
+/**
+ * The call that undoes a tool's effect. In `args`, a string that is `$args` or `$result`, alone or followed by a dotted
+ * path, stands for that part of the effect's call. `$$` at the start of a string stands for `$`.
+ */
+export interface Undo {
+  /** `connector.tool` */
+  tool: string;
+  args?: Json;
 }

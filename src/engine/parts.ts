@@ -1,5 +1,6 @@
 import type { Claims, Connector, Credentials } from "../catalog/connector.ts";
-import type { Hints, PolicyRules } from "../catalog/rules.ts";
+import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
+import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Clock } from "../journal/clock.ts";
 import type { Limits } from "../journal/limits.ts";
 import type { Store } from "../journal/store.ts";
@@ -41,13 +42,29 @@ export interface Hooks {
   afterCall?(call: CallInfo, outcome: { result: unknown } | { error: { code: string; message: string } }): unknown;
 }
 
+export interface Retention {
+  /** A paused or abandoned execution expires after this long untouched. Default 7. */
+  expireDays?: number;
+  /** A finished execution is pruned after this long. Default 30. */
+  keepDays?: number;
+  /** Of the finished executions, only this many of the newest are kept. Default: all. */
+  keepCount?: number;
+  /** Whether this is done in the background, at most once an hour. Default true. */
+  automatic?: boolean;
+}
+
 /** What an engine is made of. It closes none of them. */
 export interface EngineParts {
   store: Store;
+  /** Without one, large values stay in the journal. */
+  artifacts?: ArtifactStore;
   executor: Executor;
   connectors: readonly Connector[];
   policy?: PolicyRules;
   hints?: Hints;
+  /** By `connector.tool`. It is used in place of the tool's own `revert`. */
+  undo?: Readonly<Record<string, Undo>>;
+  retention?: Retention;
   limits?: Partial<Limits>;
   resolvePolicy?: PolicyResolver;
   credentials?: CredentialResolver;

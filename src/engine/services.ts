@@ -1,13 +1,16 @@
 import type { Connector } from "../catalog/connector.ts";
 import { connectorGlobals } from "../catalog/names.ts";
+import type { Undo } from "../catalog/rules.ts";
 import { PawlError } from "../errors.ts";
+import type { ArtifactStore } from "../journal/artifact-store.ts";
 import { type Clock, systemClock } from "../journal/clock.ts";
 import { DEFAULT_LIMITS, type Limits } from "../journal/limits.ts";
 import type { Store } from "../journal/store.ts";
 import type { Executor } from "../sandbox/executor.ts";
+import { Digests } from "./calls/reexecute.ts";
 import { Snapshots } from "./calls/snapshots.ts";
 import { Lease } from "./host/lease.ts";
-import type { CredentialResolver, EngineParts, Hooks, PolicyResolver } from "./parts.ts";
+import type { CredentialResolver, EngineParts, Hooks, PolicyResolver, Retention } from "./parts.ts";
 import type { Policy } from "./policy/policy.ts";
 
 const DEFAULT_LEASE_MS = 15_000;
@@ -15,6 +18,10 @@ const DEFAULT_LEASE_MS = 15_000;
 /** An engine's parts with their defaults filled in, and what all its executions share. */
 export interface Services {
   store: Store;
+  artifacts: ArtifactStore | undefined;
+  digests: Digests;
+  undo: Readonly<Record<string, Undo>>;
+  retention: Retention;
   executor: Executor;
   clock: Clock;
   lease: Lease;
@@ -46,6 +53,10 @@ export function createServices(parts: EngineParts): Services {
   const limits = Object.entries(parts.limits ?? {}).filter(([, value]) => value !== undefined);
   return {
     store,
+    artifacts: parts.artifacts,
+    digests: new Digests(store),
+    undo: parts.undo ?? {},
+    retention: parts.retention ?? {},
     executor,
     clock,
     lease: new Lease(store, clock, parts.leaseMs ?? DEFAULT_LEASE_MS),

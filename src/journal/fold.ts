@@ -1,6 +1,11 @@
+import { addCall, applyToCall, callAt, move } from "./fold-calls.ts";
+import { applyRevertDecision, applyRollback } from "./fold-rollback.ts";
 import { damagedJournal } from "./record-text.ts";
-import type { DecisionRecord, JournalRecord, RequestRecord, StartRecord } from "./records.ts";
-import type { Call, ExecutionState, Phase } from "./state.ts";
+import type { JournalRecord, StartRecord } from "./records.ts";
+import type { ExecutionState } from "./state.ts";
+
+/** What a record costs beyond its text. */
+const RECORD_BYTES = 100;
 
 export function fold(id: string, records: readonly JournalRecord[]): ExecutionState {
   const [start] = records;
@@ -17,6 +22,16 @@ export function initialState(id: string, start: StartRecord): ExecutionState {
     calls: [],
     deliveries: [],
     waiting: new Set(),
+    writes: [],
+    inherited: [],
+    claims: new Map(),
+    standing: new Map(),
+    artifacts: [],
+    context: [],
+    reverts: new Map(),
+    rollback: undefined,
+    successor: undefined,
+    streamedBytes: 0,
     logs: [],
     warnings: [],
     pins: new Map(),
@@ -44,7 +59,29 @@ export function apply(state: ExecutionState, record: JournalRecord): void {
   if (record.at > state.lastAt) state.lastAt = record.at;
   switch (record.type) {
     case "start":
+      return;
     case "progress":
+      state.streamedBytes += RECORD_BYTES + (record.message?.length ?? 0);
+      return;
+    case "chunk":
+    case "context":
+      state.streamedBytes += RECORD_BYTES + record.text.length;
+      if (record.type === "context") state.context.push(record);
+      return;
+    case "inherited":
+      state.inherited.push(record);
+      return;
+    case "artifact":
+      state.artifacts.push(record);
+      return;
+    case "retried":
+      state.successor = record.successor;
+      return;
+    case "rollback":
+    case "reverting":
+    case "reverted":
+    case "rollback_end":
+      applyRollback(state, record);
       return;
     case "call":
     case "timer":
@@ -64,6 +101,7 @@ export function apply(state: ExecutionState, record: JournalRecord): void {
       state.checkpoints.set(record.connector, record.value);
       return;
     case "cancel":
+      if (state.rollback) state.rollback.cancelled = true;
       state.stop ??= record;
       state.paused = false;
       return;
@@ -96,102 +134,7 @@ export function apply(state: ExecutionState, record: JournalRecord): void {
       state.driven = false;
       return;
     default:
-      applyToCall(state, callAt(state, record.seq), record);
+      if (record.type === "decision" && record.revert) applyRevertDecision(state, record);
+      else applyToCall(state, callAt(state, record.seq), record);
   }
-}
-
-type CallRecord = Extract<
-  JournalRecord,
-  { type: "cleared" | "asked" | "started" | "unsent" | "unknown" | "settled" | "decision" }
->;
-
-function applyToCall(state: ExecutionState, call: Call, record: CallRecord): void {
-  switch (record.type) {
-    case "cleared":
-      move(state, call, "cleared");
-      return;
-    case "asked":
-      call.tool = record.tool;
-      call.reason = record.reason;
-      call.endpoint = record.endpoint;
-      call.approved = false;
-      move(state, call, "asked");
-      return;
-    case "started":
-      call.tool = record.tool;
-      call.write ||= record.write === true;
-      call.idempotent = record.idempotent === true;
-      call.attempts++;
-      call.sender = state.owner;
-      call.startedAt ??= record.at;
-      call.phaseBeforeStart = call.phase;
-      move(state, call, "started");
-      return;
-    case "unsent":
-      move(state, call, call.phaseBeforeStart);
-      return;
-    case "unknown":
-      // A final record only closes the call's events: a ruling that crossed it stands.
-      if (call.phase === "ruled") return;
-      call.reason = record.reason;
-      move(state, call, "unknown");
-      return;
-    case "settled":
-      call.tool ??= record.tool;
-      call.settlement = record;
-      move(state, call, "settled");
-      state.recoveries = 0;
-      if (!state.closing) state.deliveries.push(record);
-      return;
-    case "decision":
-      applyDecision(state, call, record);
-  }
-}
-
-function applyDecision(state: ExecutionState, call: Call, decision: DecisionRecord): void {
-  call.decisions = [...call.decisions, decision];
-  state.paused = false;
-  if (decision.warning) state.warnings.push(decision.warning);
-  if (decision.ends) state.stop ??= decision;
-  if (!state.waiting.has(call)) return;
-  call.approved = decision.verdict === "approve" || decision.verdict === "retry";
-  const nothingToDeliver = call.approved || decision.ends;
-  move(state, call, nothingToDeliver ? "queued" : "ruled");
-}
-
-const NO_DECISIONS: readonly DecisionRecord[] = [];
-
-function addCall(state: ExecutionState, request: RequestRecord): void {
-  if (request.seq !== state.calls.length + 1) throw damagedJournal(`call ${request.seq} is out of order`);
-  state.turns = Math.max(state.turns, request.turn + 1);
-  state.calls.push({
-    seq: request.seq,
-    request,
-    phase: "queued",
-    phaseBeforeStart: "queued",
-    tool: undefined,
-    reason: undefined,
-    endpoint: undefined,
-    approved: false,
-    write: false,
-    idempotent: false,
-    attempts: 0,
-    sender: undefined,
-    startedAt: undefined,
-    dueAt: request.type === "timer" ? request.at - state.waitedMs + request.ms : 0,
-    settlement: undefined,
-    decisions: NO_DECISIONS,
-  });
-}
-
-function callAt(state: ExecutionState, seq: number): Call {
-  const call = state.calls[seq - 1];
-  if (!call) throw damagedJournal(`a record names call ${seq}, which was never made`);
-  return call;
-}
-
-function move(state: ExecutionState, call: Call, phase: Phase): void {
-  call.phase = phase;
-  if (phase === "asked" || phase === "unknown") state.waiting.add(call);
-  else state.waiting.delete(call);
 }

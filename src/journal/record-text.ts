@@ -4,7 +4,12 @@ import { FORMAT_VERSION, type JournalRecord } from "./records.ts";
 /** A record is a line of JSON, then its encoded value if it has one, so a large value is never escaped or parsed. */
 export function recordToText(record: JournalRecord): string {
   if (!("value" in record) || record.value === undefined) return JSON.stringify(record);
-  return `${JSON.stringify({ ...record, value: undefined })}\n${record.value}`;
+  return `${JSON.stringify({ ...record, value: undefined })}\n${isWithheld(record) ? "" : record.value}`;
+}
+
+/** Its value lives in memory only. */
+export function isWithheld(record: JournalRecord): boolean {
+  return record.type === "settled" && record.digest !== undefined;
 }
 
 type Fields = Readonly<Record<string, "string" | "number" | "object">>;
@@ -40,6 +45,15 @@ const REQUIRED: Readonly<Record<JournalRecord["type"], Fields>> = {
   resumed: { owner: "string" },
   closing: { status: "string" },
   end: {},
+  inherited: { origin: "object", connector: "string", tool: "string", value: "string" },
+  artifact: { seq: "number", name: "string", hash: "string", value: "string" },
+  chunk: { seq: "number", stream: "string", text: "string" },
+  context: { seq: "number", text: "string" },
+  retried: { successor: "string" },
+  rollback: {},
+  reverting: { seq: "number" },
+  reverted: { seq: "number", outcome: "string" },
+  rollback_end: {},
 };
 
 export function damagedJournal(cause: string): PawlError {

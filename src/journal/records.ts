@@ -17,6 +17,8 @@ export interface StartRecord {
   scope?: readonly string[];
   parentCallId?: string;
   approveAll?: boolean;
+  /** The execution that this one repairs. */
+  retryOf?: string;
   seed: string;
   timeZone: string;
   locale: string;
@@ -36,7 +38,21 @@ export type RequestRecord = { at: number; seq: number; turn: number } & (
 );
 
 /** Until the program ends, the order of these records is the order of delivery. */
-export type SettledRecord = { type: "settled"; at: number; seq: number; tool?: string } & (
+export type SettledRecord = {
+  type: "settled";
+  at: number;
+  seq: number;
+  tool?: string;
+  /** The call was not sent: it claims the inherited effect with this index. */
+  reuses?: number;
+  /** A keyed hash, stored in place of the value. Until the tool has run again, the value read back is empty. */
+  digest?: string;
+  /** The name of the step that this built-in begins. */
+  step?: string;
+  /** The number of the step that this built-in ends, and what its body threw. */
+  endsStep?: number;
+  stepError?: string;
+} & (
   | { value: Encoded; failure?: undefined }
   | {
       failure: CallFailure;
@@ -46,7 +62,7 @@ export type SettledRecord = { type: "settled"; at: number; seq: number; tool?: s
     }
 );
 
-/** A person's ruling on a pending action. Anyone may append it. `value` is the result that `result` supplies. */
+/** A person's ruling on a pending action. Anyone may append it. `value` is a supplied result, or edited arguments. */
 export interface DecisionRecord {
   type: "decision";
   at: number;
@@ -56,6 +72,10 @@ export interface DecisionRecord {
   reason?: string;
   /** A rejection that ends the execution. */
   ends?: boolean;
+  /** An approval that also covers later calls of the tool. */
+  standing?: "run" | "always";
+  /** It rules on the revert of the effect numbered `seq`. */
+  revert?: boolean;
   warning?: string;
   value?: Encoded;
 }
@@ -65,13 +85,15 @@ export interface CancelRecord {
   type: "cancel";
   at: number;
   by?: string;
+  /** It has lain untouched for too long. */
+  expired?: boolean;
 }
 
 /** The program is over; writes in flight may still be recorded. `value` is its result. */
 export interface ClosingRecord {
   type: "closing";
   at: number;
-  status: "completed" | "error" | "rejected" | "cancelled";
+  status: "completed" | "error" | "rejected" | "cancelled" | "expired";
   failure?: Failure;
   warnings?: string[];
   value?: Encoded;
@@ -86,7 +108,45 @@ export interface ProgressRecord {
   total?: number;
 }
 
+/** An effect of an earlier execution in a chain of retries, copied in at the start. `value` is JSON `EffectValues`. */
+export interface InheritedRecord {
+  type: "inherited";
+  at: number;
+  origin: { executionId: string; seq: number };
+  connector: string;
+  tool: string;
+  endpoint?: string;
+  failure?: CallFailure;
+  value: string;
+}
+
+/** A value that a tool saved for a person or a model to read later. */
+export interface ArtifactRecord {
+  type: "artifact";
+  at: number;
+  seq: number;
+  name: string;
+  hash: string;
+  value: Encoded;
+}
+
+/** These follow the end. Anyone may append the request; an owner writes the rest. */
+export type RollbackRecord =
+  | { type: "rollback"; at: number; by?: string; continues?: boolean }
+  | { type: "reverting"; at: number; seq: number }
+  /** `left`: it has no revert, or that failed. `due`: the revert was never sent. */
+  | { type: "reverted"; at: number; seq: number; outcome: "done" | "left" | "unknown" | "due"; reason?: string }
+  | { type: "rollback_end"; at: number; complete: boolean };
+
 export type JournalRecord =
+  | InheritedRecord
+  | ArtifactRecord
+  | RollbackRecord
+  /** Closes the execution to rollback and to any other repair. */
+  | { type: "retried"; at: number; successor: string }
+  | { type: "chunk"; at: number; seq: number; stream: string; text: string }
+  /** Text that a call leaves for the model. */
+  | { type: "context"; at: number; seq: number; text: string }
   | StartRecord
   | RequestRecord
   | SettledRecord
@@ -101,10 +161,22 @@ export type JournalRecord =
   | { type: "pinned"; at: number; connector: string; hash: string }
   | { type: "checkpoint"; at: number; connector: string; value: Encoded }
   | { type: "warning"; at: number; text: string }
-  /** The call waits for approval. */
-  | { type: "asked"; at: number; seq: number; tool: string; reason: string; endpoint?: string }
+  /** The call waits for approval. No standing approval covers a `personal` question. */
+  | { type: "asked"; at: number; seq: number; tool: string; reason: string; endpoint?: string; personal?: boolean }
   /** For a write this is the intent: it is committed before the call is sent. `again` marks a later attempt. */
-  | { type: "started"; at: number; seq: number; tool: string; write?: boolean; idempotent?: boolean; again?: boolean }
+  | {
+      type: "started";
+      at: number;
+      seq: number;
+      tool: string;
+      write?: boolean;
+      idempotent?: boolean;
+      again?: boolean;
+      /** For a write: where it goes. */
+      endpoint?: string;
+      /** The standing approval that let it run. */
+      covered?: string;
+    }
   /** The owner stopped between the intent and the sending. */
   | { type: "unsent"; at: number; seq: number }
   /** A write got no definite answer. `final`: the execution ends without one. */

@@ -1,8 +1,10 @@
 import type { Encoded } from "../values/encoded.ts";
 import type {
+  ArtifactRecord,
   CancelRecord,
   ClosingRecord,
   DecisionRecord,
+  InheritedRecord,
   RequestRecord,
   SettledRecord,
   StartRecord,
@@ -28,7 +30,15 @@ export interface Call {
   tool: string | undefined;
   /** Why it waits for a person. */
   reason: string | undefined;
-  /** The endpoint that its approval was asked for. */
+  /** No standing approval covers its question. */
+  personal: boolean;
+  /** The standing approval that let it run. */
+  covered: string | undefined;
+  /** The approval that edited its arguments. */
+  edit: DecisionRecord | undefined;
+  /** The built-in that began the step which it is part of. */
+  readonly step: Call | undefined;
+  /** The endpoint that its approval was asked for, or that it was sent to. */
   endpoint: string | undefined;
   /** A person has let it run. */
   approved: boolean;
@@ -44,6 +54,12 @@ export interface Call {
   decisions: readonly DecisionRecord[];
 }
 
+export interface Revert {
+  phase: "due" | "sent" | "done" | "left" | "unknown";
+  reason?: string;
+  decisions: readonly DecisionRecord[];
+}
+
 /** The fold of an execution's records. */
 export interface ExecutionState {
   readonly id: string;
@@ -54,6 +70,22 @@ export interface ExecutionState {
   readonly deliveries: SettledRecord[];
   /** The calls in the phases `asked` and `unknown`. */
   readonly waiting: Set<Call>;
+  /** The writes that were sent, in the order they first were. */
+  readonly writes: Call[];
+  readonly inherited: InheritedRecord[];
+  /** For each inherited effect that has been claimed, by index: the number of the call that claimed it. */
+  readonly claims: Map<number, number>;
+  /** The tools that a person has approved for the rest of the execution, and who did. */
+  readonly standing: Map<string, DecisionRecord>;
+  readonly artifacts: ArtifactRecord[];
+  readonly context: { seq: number; text: string }[];
+  /** By the number of the effect. */
+  readonly reverts: Map<number, Revert>;
+  /** The latest request for a rollback. */
+  rollback: { by: string | undefined; at: number; active: boolean; cancelled: boolean; complete: boolean } | undefined;
+  successor: string | undefined;
+  /** The size of the progress, chunks and context on record. */
+  streamedBytes: number;
   readonly logs: string[];
   readonly warnings: string[];
   readonly pins: Map<string, string>;
@@ -77,6 +109,8 @@ export interface ExecutionState {
 }
 
 export function statusOf(state: ExecutionState): Status {
+  if (state.rollback?.active) return "running";
+  if (state.rollback?.complete) return "rolled_back";
   if (state.ended && state.closing) return state.closing.status;
   return state.paused ? "paused" : "running";
 }
@@ -90,6 +124,11 @@ export function pathOf(call: Call): string {
 
 export function callIdOf(state: ExecutionState, seq: number): string {
   return `${state.start.parentCallId ?? state.id}:code:${seq}`;
+}
+
+/** The arguments that the tool gets: a person's edit, or else the program's. */
+export function argumentsText({ edit, request }: Call): Encoded {
+  return edit?.value ?? (request.type === "timer" ? "null" : request.value);
 }
 
 export function isOpen(call: Call): boolean {

@@ -1,76 +1,107 @@
 import { checkArguments } from "../../catalog/check-arguments.ts";
 import type { Claims } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
-import type { RequestRecord } from "../../journal/records.ts";
-import { type Call, callIdOf, type ExecutionState } from "../../journal/state.ts";
-import { decode } from "../../values/codec.ts";
-import { toLosslessJson } from "../../values/json.ts";
-import type { OwnedJournal } from "../drive/owned-journal.ts";
+import { inheritedValues } from "../../journal/effects.ts";
+import type { SettledRecord } from "../../journal/records.ts";
+import { argumentsText, callIdOf, type ExecutionState } from "../../journal/state.ts";
+import { encode } from "../../values/codec.ts";
+import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { CallInfo } from "../parts.ts";
 import { judge, type Ruling, stricter } from "../policy/policy.ts";
+import { findRule } from "../policy/standing-rules.ts";
 import type { Services } from "../services.ts";
+import type { Sending } from "./attempt.ts";
+import { Inheritance } from "./inheritance.ts";
+import { argumentsFor, type ToolCall } from "./tool-call.ts";
 import type { FoundTool, Source, Toolbox } from "./toolbox.ts";
 
-export type ToolCall = Call & { request: Extract<RequestRecord, { type: "call" }> };
-
-export function isToolCall(call: Call): call is ToolCall {
-  return call.request.type === "call";
+interface Question {
+  reason: string;
+  /** No standing approval answers it. */
+  personal?: boolean;
 }
 
 /** A call whose tool exists, whose arguments fit, and that policy does not deny. */
 export interface Admitted extends FoundTool {
   call: ToolCall;
   claims: Claims;
-  /** Why a person must approve it first, if one must. */
-  question: string | undefined;
+  /** Set if a person must approve it first. */
+  question?: Question;
+  /** The standing approval that spares it a question. */
+  covered?: string;
 }
 
-/** A fresh copy of a call's arguments, as its connector takes them. */
-export function argumentsOf(call: ToolCall, source: Source): unknown {
-  const { value } = call.request;
-  const args = decode(value);
-  return source.connector.values === "json" && value.startsWith("~") ? toLosslessJson(args) : args;
+/** A call that an inherited effect answers. */
+export interface Reused {
+  settlement: SettledRecord;
 }
 
-export function infoOf(state: ExecutionState, admitted: Omit<Admitted, "question">): CallInfo {
-  const { call, source, tool, claims } = admitted;
+export function infoOf(state: ExecutionState, { call, source, tool, claims }: Admitted): CallInfo {
   return {
     executionId: state.id,
     seq: call.seq,
     callId: callIdOf(state, call.seq),
     tool: `${source.connector.name}.${tool.definition.name}`,
-    args: argumentsOf(call, source),
+    args: argumentsFor(source.connector, argumentsText(call)),
     principal: state.start.principal,
     claims: { ...claims },
+  };
+}
+
+export function sendingOf({ hooks, digests }: Services, journal: JournalWriter, admitted: Admitted): Sending {
+  const { call, source, tool, pinnedTool } = admitted;
+  const { connector } = source;
+  const { name, timeoutMs } = tool.definition;
+  const withheld = !call.write && [tool, pinnedTool].some((each) => each?.definition.replay === "reexecute");
+  return {
+    seq: call.seq,
+    path: `${connector.name}.${name}`,
+    idempotencyKey: `${journal.state.id}:${call.seq}`,
+    source,
+    write: call.write,
+    timeoutMs,
+    perform: (context) => connector.call(name, argumentsFor(connector, argumentsText(call)), context),
+    transform: hooks.transformResult && ((result) => hooks.transformResult?.(infoOf(journal.state, admitted), result)),
+    digest: withheld ? (value) => journal.persist(() => digests.of(journal.state.id, call.seq, value)) : undefined,
   };
 }
 
 /** Decides whether a call may be sent. Rejects with the reason why it may not. */
 export class Admission {
   readonly #services: Services;
-  readonly #journal: OwnedJournal;
+  readonly #journal: JournalWriter;
   readonly #toolbox: Toolbox;
+  #inheritance: Inheritance | undefined;
 
-  constructor(services: Services, journal: OwnedJournal, toolbox: Toolbox) {
+  constructor(services: Services, journal: JournalWriter, toolbox: Toolbox) {
     this.#services = services;
     this.#journal = journal;
     this.#toolbox = toolbox;
   }
 
-  async admit(call: ToolCall, source: Source): Promise<Admitted> {
+  async admit(call: ToolCall, source: Source): Promise<Admitted | Reused> {
     const found = await this.#toolbox.find(source, call.tool ?? call.request.name);
-    const args = argumentsOf(call, source);
+    const args = argumentsFor(source.connector, argumentsText(call));
     let ruling = this.#judge(found, args);
-    if (ruling.verdict !== "deny") {
-      await this.#check(found, args);
-      if (this.#services.resolvePolicy) ruling = await this.#consult(call, found, ruling);
+    const repair = this.#repair(call, found, ruling.claims);
+    if (repair && "settlement" in repair) return repair;
+    try {
+      if (ruling.verdict !== "deny") {
+        await this.#check(found, args);
+        if (this.#services.resolvePolicy) ruling = await this.#consult(call, found, ruling);
+      }
+      if (ruling.verdict === "deny") throw denied(found, ruling);
+    } catch (thrown) {
+      if (!call.edit || call.attempts > 0) throw thrown;
+      // The program is not to blame for a person's edit: the call waits again, as the program made it.
+      const question = { reason: `its edited arguments were refused. ${messageOf(thrown)}`, personal: true };
+      return { ...found, call, claims: ruling.claims, question };
     }
-    if (ruling.verdict === "deny") {
-      throw new PawlError("denied", `${found.paths[0]} is denied: ${ruling.reason}.`, {
-        hint: "Do the job without this call, or ask the person who sets the policy.",
-      });
-    }
-    return { ...found, call, claims: ruling.claims, question: this.#question(call, found, ruling) };
+    const admitted = { ...found, call, claims: ruling.claims };
+    const question = this.#question(call, found, ruling, repair);
+    if (!question) return admitted;
+    const covered = question.personal ? undefined : await this.#standingApproval(found);
+    return covered ? { ...admitted, covered } : { ...admitted, question };
   }
 
   #judge({ source, index, tool, pinnedTool, paths }: FoundTool, args: unknown): Ruling {
@@ -80,6 +111,29 @@ export class Admission {
     if (pinnedPolicy === policy && source.pinned === index) return now;
     const claims = (pinnedTool ?? tool).definition;
     return stricter(now, judge(pinnedPolicy, { paths, trust: source.pinned.snapshot.trust, claims }, args));
+  }
+
+  /** What the effects of earlier executions mean for this call, if its tool has any that are unclaimed. */
+  #repair(
+    call: ToolCall,
+    { paths: [path = ""], tool, index }: FoundTool,
+    claims: Claims,
+  ): Reused | Question | undefined {
+    const { state } = this.#journal;
+    if (state.inherited.length === 0 || call.attempts > 0 || call.approved) return undefined;
+    this.#inheritance ??= new Inheritance(state);
+    if (!this.#inheritance.hasUnclaimed(path)) return undefined;
+    const reuses = this.#inheritance.match(path, call.request.value);
+    const effect = reuses === undefined ? undefined : state.inherited[reuses];
+    if (!effect) {
+      return { reason: "an earlier execution made other calls to this tool, and this may repeat one", personal: true };
+    }
+    if (claims.stale || effect.endpoint !== index.snapshot.endpoint) {
+      return { reason: "an earlier execution made this call, but its result may be out of date", personal: true };
+    }
+    const head = { type: "settled", at: 0, seq: call.seq, tool: tool.definition.name, reuses } as const;
+    if (effect.failure) return { settlement: { ...head, failure: effect.failure, applied: true } };
+    return { settlement: { ...head, value: inheritedValues(effect).result ?? encode(undefined) } };
   }
 
   async #check({ tool, paths }: FoundTool, args: unknown): Promise<void> {
@@ -104,13 +158,32 @@ export class Admission {
     }
   }
 
-  #question(call: ToolCall, { source, index }: FoundTool, ruling: Ruling): string | undefined {
+  #question(call: ToolCall, { source, index }: FoundTool, ruling: Ruling, repair?: Question): Question | undefined {
     const { endpoint } = index.snapshot;
-    if (call.phase === "asked") return call.reason;
+    if (call.phase === "asked") return { reason: call.reason ?? ruling.reason, personal: call.personal };
     const moved = endpoint !== source.pinned.snapshot.endpoint;
     if (call.approved && (!moved || call.endpoint === endpoint)) return undefined;
-    if (moved) return `its connector now leads to ${endpoint ?? "another place"}, not where this execution began`;
-    const cleared = ruling.verdict === "allow" || call.attempts > 0 || this.#journal.state.start.approveAll;
-    return cleared ? undefined : ruling.reason;
+    if (moved) {
+      const reason = `its connector now leads to ${endpoint ?? "another place"}, not where this execution began`;
+      return { reason, personal: true };
+    }
+    return repair ?? (ruling.verdict === "allow" || call.attempts > 0 ? undefined : { reason: ruling.reason });
   }
+
+  async #standingApproval({ paths: [path = ""], index }: FoundTool): Promise<string | undefined> {
+    const journal = this.#journal;
+    const { start, standing } = journal.state;
+    if (start.approveAll) return "all calls of this execution";
+    const decision = standing.get(path);
+    if (decision) return `the approval of call ${decision.seq}`;
+    const { store } = this.#services;
+    const rule = await journal.persist(() => findRule(store, path, start.principal, index.snapshot.endpoint));
+    return rule && `rule ${rule.id}`;
+  }
+}
+
+function denied({ paths }: FoundTool, ruling: Ruling): PawlError {
+  return new PawlError("denied", `${paths[0]} is denied: ${ruling.reason}.`, {
+    hint: "Do the job without this call, or ask the person who sets the policy.",
+  });
 }

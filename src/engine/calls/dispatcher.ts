@@ -3,14 +3,15 @@ import { type Call, isOpen } from "../../journal/state.ts";
 import type { Budget } from "../drive/budget.ts";
 import type { OwnedJournal } from "../drive/owned-journal.ts";
 import type { Services } from "../services.ts";
-import { Admission, type Admitted, infoOf, isToolCall, type ToolCall } from "./admission.ts";
+import { Admission, type Admitted, infoOf, type Reused, sendingOf } from "./admission.ts";
 import { type Answer, Attempt } from "./attempt.ts";
 import { failureOf } from "./failures.ts";
 import { Observers } from "./observers.ts";
 import { isInDoubt, recordAnswer, recordRefusal, recordRuling, recordUnknown } from "./outcomes.ts";
 import { Queue } from "./queue.ts";
 import { isExclusive, mayStart } from "./scheduler.ts";
-import { type Source, Toolbox } from "./toolbox.ts";
+import { isToolCall, type ToolCall } from "./tool-call.ts";
+import type { Source, Toolbox } from "./toolbox.ts";
 
 export interface DispatcherHost {
   budget: Budget;
@@ -45,11 +46,11 @@ export class Dispatcher {
   /** Calls are sent in order, so one that follows a write waits for that write's commit. */
   #sending: Promise<void> | undefined;
 
-  constructor(services: Services, journal: OwnedJournal, host: DispatcherHost) {
+  constructor(services: Services, journal: OwnedJournal, toolbox: Toolbox, host: DispatcherHost) {
     this.#services = services;
     this.#journal = journal;
     this.#host = host;
-    this.#toolbox = new Toolbox(services, journal);
+    this.#toolbox = toolbox;
     this.#admission = new Admission(services, journal, this.#toolbox);
     this.observers = new Observers(journal, services.hooks);
   }
@@ -131,16 +132,30 @@ export class Dispatcher {
     this.#host.changed();
   }
 
-  #accept(admitted: Admitted): void {
-    const { call, question: reason, tool, index } = admitted;
+  #accept(admitted: Admitted | Reused): void {
     const journal = this.#journal;
+    if ("settlement" in admitted) {
+      journal.add({ ...admitted.settlement, at: journal.now() });
+      this.#host.changed();
+      return;
+    }
+    const { call, question, tool, index } = admitted;
+    const reason = question?.reason;
     if (isInDoubt(call) && (reason !== undefined || !admitted.claims.idempotent)) {
       this.#refuse(call, { code: "denied", message: reason ?? "it is no longer marked idempotent" });
     } else if (reason !== undefined) {
       this.#gated = true;
       if (call.phase === "asked") return;
       const { endpoint } = index.snapshot;
-      journal.add({ type: "asked", at: journal.now(), seq: call.seq, tool: tool.definition.name, reason, endpoint });
+      journal.add({
+        type: "asked",
+        at: journal.now(),
+        seq: call.seq,
+        tool: tool.definition.name,
+        reason,
+        endpoint,
+        personal: question?.personal,
+      });
     } else if (!this.#gated || call.approved || call.attempts > 0) {
       // A person who approves a later call and leaves an earlier one waiting has chosen that order.
       this.#ready.push(admitted);
@@ -200,8 +215,11 @@ export class Dispatcher {
       write: !claims.readOnly || undefined,
       idempotent: claims.idempotent || undefined,
       again: call.attempts > 0 || undefined,
+      endpoint: claims.readOnly ? undefined : admitted.index.snapshot.endpoint,
+      covered: admitted.covered,
     });
-    const attempt = new Attempt(this.#services, journal, admitted, (answer) => this.#answered(call, answer));
+    const sending = sendingOf(this.#services, journal, admitted);
+    const attempt = new Attempt(this.#services, journal, sending, (answer) => this.#answered(call, answer));
     this.#inFlight.set(call, attempt);
     this.#exclusive = isExclusive(claims);
     this.observers.started(admitted);
@@ -209,10 +227,10 @@ export class Dispatcher {
       attempt.send();
       return;
     }
-    const sending = this.#sendAfter(Promise.all([this.#sending, call.write && journal.commit()]), attempt).then(() => {
-      if (this.#sending === sending) this.#sending = undefined;
+    const sent = this.#sendAfter(Promise.all([this.#sending, call.write && journal.commit()]), attempt).then(() => {
+      if (this.#sending === sent) this.#sending = undefined;
     });
-    this.#sending = sending;
+    this.#sending = sent;
   }
 
   async #sendAfter(committed: Promise<unknown>, attempt: Attempt): Promise<void> {

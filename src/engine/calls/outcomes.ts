@@ -1,7 +1,7 @@
 import type { CallFailure } from "../../journal/failure.ts";
 import { type Call, isOpen, pathOf } from "../../journal/state.ts";
 import { encode } from "../../values/codec.ts";
-import type { OwnedJournal } from "../drive/owned-journal.ts";
+import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { Answer } from "./attempt.ts";
 
 /** How often an idempotent write is sent before a person is asked what became of it. */
@@ -16,20 +16,20 @@ export function isInDoubt(call: Call): boolean {
   return call.phase === "started" && call.write;
 }
 
-export function recordUnknown(journal: OwnedJournal, call: Call, reason: string): void {
+export function recordUnknown(journal: JournalWriter, call: Call, reason: string): void {
   journal.add({ type: "unknown", at: journal.now(), seq: call.seq, reason });
 }
 
 /** Fails a call that is not in flight. A failure to send it again says nothing about an earlier attempt. */
-export function recordRefusal(journal: OwnedJournal, call: Call, failure: CallFailure): void {
+export function recordRefusal(journal: JournalWriter, call: Call, failure: CallFailure): void {
   if (isInDoubt(call)) recordUnknown(journal, call, `it got no answer, and cannot be sent again: ${failure.message}`);
   else journal.add({ type: "settled", at: journal.now(), seq: call.seq, failure });
 }
 
 /** Records how an attempt ended. An idempotent write that is to be sent again stays `started`. */
-export function recordAnswer(journal: OwnedJournal, call: Call, answer: Answer): void {
+export function recordAnswer(journal: JournalWriter, call: Call, answer: Answer): void {
   const [at, seq] = [journal.now(), call.seq];
-  if (answer.kind === "value") journal.add({ type: "settled", at, seq, value: answer.value });
+  if (answer.kind === "value") journal.add({ type: "settled", at, seq, value: answer.value, digest: answer.digest });
   else if (answer.kind === "unsent") journal.add({ type: "unsent", at, seq });
   else if (answer.kind === "unanswered") {
     if (!call.idempotent || call.attempts >= MAX_ATTEMPTS) recordUnknown(journal, call, answer.reason);
@@ -41,7 +41,7 @@ export function recordAnswer(journal: OwnedJournal, call: Call, answer: Answer):
 }
 
 /** Turns a person's ruling into the call's settlement. */
-export function recordRuling(journal: OwnedJournal, call: Call): void {
+export function recordRuling(journal: JournalWriter, call: Call): void {
   const [at, seq] = [journal.now(), call.seq];
   const { verdict, reason, value = encode(undefined) } = call.decisions.at(-1) ?? {};
   if (verdict === "result") journal.add({ type: "settled", at, seq, value });
@@ -54,7 +54,7 @@ export function recordRuling(journal: OwnedJournal, call: Call): void {
 }
 
 /** Closes the books once the program is over and nothing is in flight: each started call gets its last record. */
-export function recordLeftovers(journal: OwnedJournal): void {
+export function recordLeftovers(journal: JournalWriter): void {
   const abandoned: Call[] = [];
   const unknown: Call[] = [];
   for (const call of journal.state.calls) {
@@ -72,10 +72,22 @@ export function recordLeftovers(journal: OwnedJournal): void {
   const warn = (text: string): void => journal.add({ type: "warning", at: journal.now(), text });
   const advice = journal.state.closing?.status === "completed" ? " Await every call before returning." : "";
   if (abandoned.length > 0) warn(`These calls never ran: ${named(abandoned)}.${advice}`);
+  const unclaimed = journal.state.inherited.filter((_effect, index) => !journal.state.claims.has(index));
+  if (unclaimed.length > 0) {
+    const names = unclaimed.map(
+      ({ connector, tool, origin }) => `${connector}.${tool} (call ${origin.seq} of ${origin.executionId})`,
+    );
+    warn(`These effects of earlier executions were left unclaimed, and still stand: ${listed(names)}.`);
+  }
   if (unknown.length > 0) warn(`These calls had no answer when the execution ended: ${named(unknown)}.`);
 }
 
 function named(calls: Call[]): string {
-  const names = calls.slice(0, MAX_NAMED).map((call) => `${pathOf(call)} (call ${call.seq})`);
-  return names.join(", ") + (calls.length > MAX_NAMED ? ` and ${calls.length - MAX_NAMED} more` : "");
+  return listed(calls.map((call) => `${pathOf(call)} (call ${call.seq})`));
+}
+
+function listed(names: string[]): string {
+  return (
+    names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "")
+  );
 }

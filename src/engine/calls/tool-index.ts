@@ -46,9 +46,9 @@ export class ToolIndex {
   toText(): string {
     const { schemaVersion, tools } = this.snapshot;
     const pinned = tools.map((tool) => {
-      const { name, readOnly, idempotent, destructive, openWorld, parallel, replay } = tool;
+      const { name, readOnly, idempotent, destructive, openWorld, parallel, stale, replay } = tool;
       const schemas = schemaVersion === undefined && { input: tool.input, output: tool.output };
-      return { name, readOnly, idempotent, destructive, openWorld, parallel, replay, ...schemas };
+      return { name, readOnly, idempotent, destructive, openWorld, parallel, stale, replay, ...schemas };
     });
     return JSON.stringify({ ...this.snapshot, tools: pinned });
   }

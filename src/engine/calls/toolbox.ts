@@ -1,7 +1,7 @@
 import type { Caller, Connector } from "../../catalog/connector.ts";
 import { nearest } from "../../catalog/nearest.ts";
 import { messageOf, PawlError } from "../../errors.ts";
-import type { OwnedJournal } from "../drive/owned-journal.ts";
+import type { JournalWriter } from "../drive/owned-journal.ts";
 import { isAlwaysDenied, isInScope, type Policy } from "../policy/policy.ts";
 import type { Services } from "../services.ts";
 import { type IndexedTool, indexOf, type ToolIndex } from "./tool-index.ts";
@@ -26,11 +26,11 @@ export interface FoundTool {
 export class Toolbox {
   readonly pinnedPolicy: Policy;
   readonly #services: Services;
-  readonly #journal: OwnedJournal;
+  readonly #journal: JournalWriter;
   readonly #sources = new Map<string, Promise<Source>>();
   readonly #refreshed = new Set<string>();
 
-  constructor(services: Services, journal: OwnedJournal) {
+  constructor(services: Services, journal: JournalWriter) {
     this.#services = services;
     this.#journal = journal;
     const { policy } = journal.state.start;

@@ -1,11 +1,14 @@
 import { messageOf, PawlError } from "../../errors.ts";
 import type { CallFailure, Failure } from "../../journal/failure.ts";
 import type { JournalRecord } from "../../journal/records.ts";
-import { type Call, type ExecutionState, isOpen } from "../../journal/state.ts";
+import { argumentsText, type Call, type ExecutionState, isOpen } from "../../journal/state.ts";
 import type { Outcome } from "../../sandbox/executor.ts";
-import { isToolCall } from "../calls/admission.ts";
+import { Builtins } from "../builtins/builtins.ts";
 import { Dispatcher } from "../calls/dispatcher.ts";
 import { OWNER_LEFT, recordLeftovers } from "../calls/outcomes.ts";
+import { reexecute } from "../calls/reexecute.ts";
+import { isToolCall } from "../calls/tool-call.ts";
+import { Toolbox } from "../calls/toolbox.ts";
 import type { Services } from "../services.ts";
 import { Budget } from "./budget.ts";
 import {
@@ -27,6 +30,9 @@ export interface DriveListener {
   trouble(error: PawlError): void;
 }
 
+/** What a host needs of whatever is working on an execution. */
+export type Driver = Pick<Drive, "journal" | "run" | "cancel" | "leave">;
+
 /** One stretch of ownership: from a start or a takeover until the execution pauses or ends, or the owner leaves. */
 export class Drive {
   readonly journal: OwnedJournal;
@@ -34,7 +40,10 @@ export class Drive {
   readonly #state: ExecutionState;
   readonly #budget: Budget;
   readonly #timers: Timers;
+  readonly #toolbox: Toolbox;
   readonly #dispatcher: Dispatcher;
+  readonly #builtins: Builtins;
+  readonly #halted = new AbortController();
   #program: Program | undefined;
   #programStopped: Promise<void> | undefined;
   /** Replay has been checked, so calls may start. */
@@ -65,7 +74,13 @@ export class Drive {
     this.#budget = new Budget(clock, wallMs, state.spentMs, () => this.#close(wallTimeout(wallMs), true));
     this.#timers = new Timers(this.journal, clock, changed);
     const programIdle = (): boolean => this.#program?.idle ?? false;
-    this.#dispatcher = new Dispatcher(services, this.journal, { budget: this.#budget, programIdle, changed });
+    this.#toolbox = new Toolbox(services, this.journal);
+    this.#builtins = new Builtins(services, this.journal, changed);
+    this.#dispatcher = new Dispatcher(services, this.journal, this.#toolbox, {
+      budget: this.#budget,
+      programIdle,
+      changed,
+    });
   }
 
   /** Resolves once the pause, the end or the leaving is committed. Rejects when the journal is lost. */
@@ -112,6 +127,9 @@ export class Drive {
     if (ending) this.#close(ending, true);
     // Counted on disk before the program runs, or one that kills its host would be recovered for ever.
     else if (crashed) await journal.commit();
+    if (this.#over) return;
+    const failure = await reexecute(this.#services, journal, this.#toolbox, this.#halted.signal);
+    if (failure && !this.#over) this.#close({ status: "error", failure }, false);
   }
 
   get #over(): boolean {
@@ -159,7 +177,7 @@ export class Drive {
           continue;
         }
         dispatcher.pump();
-        if (dispatcher.idle && state.waiting.size > 0) {
+        if (dispatcher.idle && this.#builtins.idle && state.waiting.size > 0) {
           this.#halt(OWNER_LEFT, false);
           return { turns: program.turns, pending: [...state.waiting].map((call) => call.seq) };
         }
@@ -181,13 +199,9 @@ export class Drive {
   }
 
   #route(call: Call): void {
-    const { journal } = this;
     if (isToolCall(call)) this.#dispatcher.submit(call);
     else if (call.request.type === "timer") this.#timers.add(call);
-    else {
-      const failure = { code: "unknown_tool", message: `codemode.${call.request.name} is not available here.` };
-      journal.add({ type: "settled", at: journal.now(), seq: call.seq, failure });
-    }
+    else this.#builtins.answer(call.seq, call.request.name, argumentsText(call));
   }
 
   /** Acts on a decision or a cancel. */
@@ -206,6 +220,8 @@ export class Drive {
 
   #halt(why: CallFailure, signalWrites: boolean): void {
     this.#timers.stop();
+    this.#builtins.stop();
+    if (!this.#live) this.#halted.abort();
     this.#dispatcher.stop(why, signalWrites);
     this.#programStopped ??= this.#program?.stop();
     this.#wake?.();

@@ -18,6 +18,13 @@ export function endingOf(outcome: Outcome): Ending {
 
 export function stopEnding(state: ExecutionState, stop: CancelRecord | DecisionRecord): Ending {
   const by = stop.by ? ` by ${stop.by}` : "";
+  if (stop.type === "cancel" && stop.expired) {
+    const hint = "Retry it to go on from the effects that it made.";
+    return {
+      status: "expired",
+      failure: { code: "expired", message: "The execution was left waiting too long.", hint },
+    };
+  }
   if (stop.type === "cancel") {
     return { status: "cancelled", failure: { code: "aborted", message: `The execution was cancelled${by}.` } };
   }

@@ -1,16 +1,18 @@
 import { messageOf, PawlError } from "../../errors.ts";
 import { apply } from "../../journal/fold.ts";
-import { recordFromText, recordToText } from "../../journal/record-text.ts";
+import { recordFromText } from "../../journal/record-text.ts";
 import type { JournalRecord } from "../../journal/records.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import type { Status } from "../../journal/store.ts";
 import type { Services } from "../services.ts";
+import { restore, storedTexts } from "../stored-values.ts";
 
 /** How long a record that nothing waits on may stay uncommitted. */
 const FLUSH_MS = 5;
 const RETRY_DELAYS_MS = [10, 50, 200, 500, 1000, 2000];
 /** How long a store may fail before the execution is set aside. A full disk is not waited for. */
 const PATIENCE_MS = 20_000;
+const FINAL_CODES = new Set(["store_damaged", "store_newer", "store_closed", "store_too_large", "artifact_damaged"]);
 
 /** An execution as a new owner finds it. A new execution has length 0. */
 export interface Ownership {
@@ -20,6 +22,9 @@ export interface Ownership {
   /** The lease's term when it was acquired. */
   term: number;
 }
+
+/** What the parts that record a call need of a journal. */
+export type JournalWriter = Pick<OwnedJournal, "state" | "now" | "add" | "persist">;
 
 export interface JournalListener {
   committed(record: JournalRecord, position: number): void;
@@ -98,7 +103,7 @@ export class OwnedJournal {
     return this.#enqueue(async () => {
       const entry = await this.persist(() => this.#services.store.get(this.state.id));
       if (entry?.epoch !== this.#epoch) throw this.#lose(fenced(this.state.id));
-      if (entry.length > this.#length) this.#foldForeign(await this.#readTail());
+      if (entry.length > this.#length) await this.#foldForeign(await this.#readTail());
     });
   }
 
@@ -133,7 +138,7 @@ export class OwnedJournal {
         return await operation();
       } catch (thrown) {
         const error = thrown instanceof PawlError ? thrown : new PawlError("store_failed", messageOf(thrown));
-        if (this.#lastTry || error.code === "store_damaged" || error.code === "store_newer") throw this.#lose(error);
+        if (this.#lastTry || FINAL_CODES.has(error.code)) throw this.#lose(error);
         since ??= clock.now();
         const hopeless = clock.now() - since >= PATIENCE_MS || (error.code === "store_full" && attempt >= 2);
         if (hopeless && this.#length === 0) throw this.#lose(error);
@@ -163,15 +168,15 @@ export class OwnedJournal {
   }
 
   async #write(batch: JournalRecord[]): Promise<void> {
-    const texts = batch.map(recordToText);
     // The status is taken now: by the time of a retry, the state may hold records of a later batch.
     let status = statusOf(this.state);
+    const texts = await this.persist(() => storedTexts(this.#services, this.state.id, batch));
     while (!(await this.persist(() => this.#send(texts, status)))) {
       const tail = await this.#readTail();
       // A write that reported failure may have been committed. If so, it is where it was meant to go.
       if (texts.every((text, index) => tail[index] === text)) break;
       if (this.#length === 0) throw this.#lose(new PawlError("exists", `Execution ${this.state.id} already exists.`));
-      this.#foldForeign(tail);
+      await this.#foldForeign(tail);
       if (status === "paused") status = statusOf(this.state);
     }
     this.#indexed = status;
@@ -203,8 +208,10 @@ export class OwnedJournal {
     return this.persist(() => this.#services.store.read(this.state.id, this.#length));
   }
 
-  #foldForeign(texts: string[]): void {
-    for (const record of texts.map(recordFromText)) {
+  async #foldForeign(texts: string[]): Promise<void> {
+    const records = texts.map(recordFromText);
+    await this.persist(() => restore(this.#services, this.state.id, records));
+    for (const record of records) {
       if (record.type !== "decision" && record.type !== "cancel") throw this.#lose(fenced(this.state.id));
       apply(this.state, record);
       this.#listener.committed(record, ++this.#length);

@@ -165,6 +165,8 @@ function differenceOf(call: Call, request: Request): string | undefined {
   if (connectorThen !== connectorNow || recorded.name !== request.name) {
     return `and is now ${connectorNow ?? "codemode"}.${request.name}`;
   }
+  // The value that a step recorded stands.
+  if (recorded.type === "builtin" && recorded.name === "step.end") return undefined;
   return recorded.value === request.args ? undefined : "and now has other arguments";
 }
 

@@ -44,7 +44,7 @@ export function decideApprovals(
     const call = callNumbered(state, seq);
     if (call.phase === "asked" && !state.stop) return [{ ...decision, seq }];
     const earlier = call.decisions.findLast(({ verdict }) => verdict === "approve" || verdict === "reject");
-    if (earlier?.verdict === decision.verdict) return [];
+    if (earlier?.verdict === decision.verdict && (decision.value ?? earlier.value) === earlier.value) return [];
     const why = earlier
       ? `was already ${earlier.verdict === "approve" ? "approved" : "rejected"}`
       : "is not waiting for approval";
@@ -59,8 +59,11 @@ export function decideOutcome(
   resolution: Resolution,
   attempts?: number,
 ): Decision[] {
-  const call = callNumbered(state, seq);
   const decision = decisionOf(state, seq, resolution);
+  const revert = state.reverts.get(seq);
+  if (revert?.phase === "unknown") return [{ ...decision, value: undefined, revert: true }];
+  if (revert?.decisions.at(-1)?.verdict === decision.verdict) return [];
+  const call = callNumbered(state, seq);
   if (call.phase !== "unknown" || call.attempts !== attempts) {
     const earlier = call.decisions.at(-1);
     if (earlier?.verdict === decision.verdict && earlier.value === decision.value) return [];

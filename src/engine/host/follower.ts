@@ -1,13 +1,11 @@
 import type { FollowOptions } from "../../api/runtime.ts";
 import { PawlError } from "../../errors.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
-import { eventOf } from "../events.ts";
 import type { Services } from "../services.ts";
+import { eventOf } from "../views/events.ts";
+import { nextChange } from "./changes.ts";
 import type { Driven, Host, RecordListener } from "./host.ts";
 import { JournalReader, notFound } from "./journal-reader.ts";
-
-/** How often a follower looks whether the owner has died, which no write announces. */
-const POLL_MS = 250;
 
 /** Waits for one execution to pause or end, wherever it runs, and takes it over if nobody else owns it. */
 export class Follower {
@@ -41,7 +39,7 @@ export class Follower {
         if (statusOf(stored) !== "running") return stored;
       }
       driven = entry.status === "running" ? await host.adopt(entry) : undefined;
-      if (!driven) await this.#change();
+      if (!driven) await nextChange(this.#services);
     }
   }
 
@@ -77,19 +75,6 @@ export class Follower {
       // A view must not disturb the execution that it watches.
     }
   };
-
-  #change(): Promise<void> {
-    const { store, clock } = this.#services;
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        unsubscribe();
-        stopTimer();
-        resolve();
-      };
-      const unsubscribe = store.subscribe(wake);
-      const stopTimer = clock.after(POLL_MS, wake);
-    });
-  }
 }
 
 function closedUnder(id: string): PawlError {

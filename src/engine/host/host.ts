@@ -3,9 +3,12 @@ import { isKnownDead } from "../../journal/owner.ts";
 import type { JournalRecord } from "../../journal/records.ts";
 import { type ExecutionState, isOpen, statusOf } from "../../journal/state.ts";
 import type { IndexEntry } from "../../journal/store.ts";
-import { Drive } from "../drive/drive.ts";
+import { Drive, type Driver } from "../drive/drive.ts";
 import type { Ownership } from "../drive/owned-journal.ts";
+import { RollbackDrive } from "../rollback/rollback-drive.ts";
 import type { Services } from "../services.ts";
+import { restore } from "../stored-values.ts";
+import { traceExecution } from "../telemetry.ts";
 import { JournalReader } from "./journal-reader.ts";
 
 const SWEEP_LIMIT = 100_000;
@@ -14,7 +17,7 @@ export type RecordListener = (state: ExecutionState, record: JournalRecord, posi
 
 /** An execution that this engine is driving. */
 export interface Driven {
-  drive: Drive;
+  drive: Driver;
   listeners: Set<RecordListener>;
   /** Resolves when the drive is over. Rejects with `fenced`, `exists`, or the store's error. */
   done: Promise<void>;
@@ -42,24 +45,26 @@ export class Host {
     return this.#driven.get(id);
   }
 
-  drive(ownership: Ownership): Driven {
+  /** `first` are records that a new execution begins with. */
+  drive(ownership: Ownership, first: readonly JournalRecord[] = []): Driven {
     const { state } = ownership;
     this.#unsubscribe ??= this.#services.store.subscribe(() => this.sweep());
     const listeners = new Set<RecordListener>();
     let setAside: (error: PawlError) => void = () => {};
-    const drive = new Drive(this.#services, ownership, {
+    const drive = new (state.ended ? RollbackDrive : Drive)(this.#services, ownership, {
       committed: (record, position) => {
         for (const listener of listeners) listener(state, record, position);
       },
       trouble: (error) => setAside(setAsideError(state.id, error)),
     });
+    for (const record of first) drive.journal.add(record);
     if (this.#closed) drive.leave();
-    const over = drive.run().finally(() => {
+    const over = traceExecution(state, () => drive.run()).finally(() => {
       this.#driven.delete(state.id);
       this.#unfinished.delete(over);
     });
     // A decision may have landed while the pause was being committed.
-    over.then(() => !state.ended && this.sweep()).catch(() => {});
+    over.then(() => (!state.ended || state.rollback) && this.sweep()).catch(() => {});
     const done = new Promise<void>((resolve, reject) => {
       setAside = reject;
       over.then(resolve, reject);
@@ -74,6 +79,11 @@ export class Host {
   /** Whether another engine holds a live lease on it. */
   isOwnedElsewhere({ owner }: IndexEntry): boolean {
     return owner !== undefined && owner !== this.#services.lease.owner && !isKnownDead(owner);
+  }
+
+  /** Running, with no live process at work on it. */
+  isOrphaned(entry: IndexEntry): boolean {
+    return entry.status === "running" && !this.#driven.has(entry.id) && !this.isOwnedElsewhere(entry);
   }
 
   /** Drives a running execution here, unless another engine owns it or it turns out to be at rest. */
@@ -140,9 +150,15 @@ export class Host {
     const { store, lease } = this.#services;
     for (const entry of await store.list({ owner: lease.owner, status: ["running"], limit: SWEEP_LIMIT })) {
       const journal = this.#driven.get(entry.id)?.drive.journal;
-      if (!journal) await this.adopt(entry);
+      // One that cannot be taken up here is let go, so that whoever decided finds out why.
+      if (!journal) await this.adopt(entry).catch(() => store.release(entry.id, entry.epoch));
       else if (entry.length > journal.length) journal.sync().catch(() => {});
     }
+  }
+
+  /** An execution that is only to be ended needs none of its values, so a damaged artifact cannot prevent a cancel. */
+  async #restore({ state, records }: JournalReader): Promise<void> {
+    if (!state.stop || state.ended) await restore(this.#services, state.id, records);
   }
 
   async #acquire({ id, owner }: IndexEntry): Promise<Driven | undefined> {
@@ -150,10 +166,12 @@ export class Host {
     const reader = await JournalReader.open(store, id);
     if (statusOf(reader.state) !== "running") return undefined;
     this.checkConnectors(reader.state);
+    await this.#restore(reader);
     const term = await lease.hold();
     const epoch = await store.acquire(id, lease.owner, owner);
     if (epoch === undefined) return undefined;
     await reader.refresh();
+    await this.#restore(reader);
     const { state, length } = reader;
     if (statusOf(state) === "running") return this.drive({ state, length, epoch, term });
     await store.release(id, epoch);

@@ -17,6 +17,11 @@ export function executionIdFor({ idempotencyKey, principal }: RunOptions): strin
   return hash.digest("hex").slice(0, ID_DIGITS);
 }
 
+/** Derived, so that an execution can have only one. */
+export function successorIdOf(id: string): string {
+  return createHash("sha256").update(`retry of ${id}`).digest("hex").slice(0, ID_DIGITS);
+}
+
 export function checkLabel(name: string, value: unknown): void {
   if (value === undefined || (typeof value === "string" && value.length <= MAX_LABEL_LENGTH)) return;
   throw new PawlError("invalid_argument", `"${name}" must be text of at most ${MAX_LABEL_LENGTH} characters.`);

@@ -48,6 +48,7 @@ export function judge(policy: Policy, subject: Subject, args: unknown): Ruling {
     readOnly: hinted || own.readOnly === true,
     idempotent: own.idempotent === true || matchesAny(policy.hints.idempotent, subject.paths),
     parallel: own.parallel === true || matchesAny(policy.hints.parallel, subject.paths),
+    stale: subject.claims.stale === true || matchesAny(policy.hints.stale, subject.paths),
     destructive: subject.claims.destructive === true,
     openWorld: subject.claims.openWorld === true,
   };
@@ -76,6 +77,7 @@ export function stricter(a: Ruling, b: Ruling): Ruling {
     readOnly: a.claims.readOnly && b.claims.readOnly,
     idempotent: a.claims.idempotent && b.claims.idempotent,
     parallel: a.claims.parallel && b.claims.parallel,
+    stale: a.claims.stale || b.claims.stale,
     destructive: a.claims.destructive || b.claims.destructive,
     openWorld: a.claims.openWorld || b.claims.openWorld,
   };

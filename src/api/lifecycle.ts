@@ -1,0 +1,76 @@
+import type { JsonSchema } from "../catalog/connector.ts";
+
+export interface EventOptions {
+  /** Gives the events after this one. Default: all. */
+  cursor?: number;
+  /** `rest`: waits for more until the execution pauses or ends. `end`: waits through pauses too. Default: no waiting. */
+  follow?: "rest" | "end";
+  /** Ends the stream. It does not cancel the execution. */
+  signal?: AbortSignal;
+}
+
+export interface ArtifactOptions {
+  /** A JSON pointer (RFC 6901) to the part that is wanted. */
+  pointer?: string;
+  /** Of that part: the elements of a list, the characters of text, bytes, or the properties of an object. */
+  range?: { start?: number; end?: number };
+}
+
+export interface ArtifactPart {
+  value: unknown;
+  /** What a range counts in this part, and how many it has in all. */
+  unit?: "elements" | "characters" | "bytes" | "properties";
+  total?: number;
+}
+
+/** Each default is the runtime's `retention`. */
+export interface PruneOptions {
+  expireDays?: number;
+  keepDays?: number;
+  keepCount?: number;
+  /** Reports what would be done, and does nothing. */
+  dryRun?: boolean;
+}
+
+export interface PruneReport {
+  expired: string[];
+  pruned: string[];
+  /** Due, but left alone. */
+  kept: { id: string; reason: string }[];
+}
+
+export interface SnippetDraft {
+  name: string;
+  /** Default: the execution's. */
+  description?: string;
+  input?: JsonSchema;
+  /** Without it, a name that is taken is refused. */
+  replace?: boolean;
+}
+
+export interface SnippetSummary {
+  name: string;
+  description: string;
+  /** Changes with the code and the schema. */
+  version: string;
+  input?: JsonSchema;
+  /** The connectors that it needs. */
+  connectors: string[];
+  savedAt: string;
+  /** The execution that it was saved from. */
+  executionId: string;
+}
+
+export interface Snippet extends SnippetSummary {
+  code: string;
+}
+
+/** Approves one tool for one principal, as long as its connector leads to the same endpoint. */
+export interface StandingRule {
+  id: string;
+  tool: string;
+  principal?: string;
+  endpoint?: string;
+  by?: string;
+  at: string;
+}

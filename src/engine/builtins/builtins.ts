@@ -1,0 +1,105 @@
+import { PawlError } from "../../errors.ts";
+import type { SettledRecord } from "../../journal/records.ts";
+import { decode, encode } from "../../values/codec.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import { failureOf } from "../calls/failures.ts";
+import type { JournalWriter } from "../drive/owned-journal.ts";
+import { checkSnippetUse, findSnippet, type RunnableSnippet } from "../lifecycle/snippets.ts";
+import type { Services } from "../services.ts";
+
+const MAX_STEP_NAME_LENGTH = 200;
+const MAX_STEP_ERROR_LENGTH = 2000;
+
+type Answer = Pick<SettledRecord, "step" | "endsStep" | "stepError"> & { value: unknown };
+
+/** Answers the members of `codemode`, one at a time and in call order. Each answer is journaled like a tool's. */
+export class Builtins {
+  readonly #services: Services;
+  readonly #journal: JournalWriter;
+  readonly #changed: () => void;
+  #snippets: Map<string, RunnableSnippet> | undefined;
+  #answering: Promise<void> = Promise.resolve();
+  #open = 0;
+  #stopped = false;
+
+  constructor(services: Services, journal: JournalWriter, changed: () => void) {
+    this.#services = services;
+    this.#journal = journal;
+    this.#changed = changed;
+  }
+
+  get idle(): boolean {
+    return this.#open === 0;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  answer(seq: number, name: string, args: Encoded): void {
+    const journal = this.#journal;
+    this.#open++;
+    this.#answering = this.#answering.then(async () => {
+      if (this.#stopped) return;
+      const outcome = await this.#find(seq, name, args)
+        .then((answer) => ({ ...answer, value: encode(answer.value) }))
+        .catch((thrown: unknown) => ({ failure: failureOf(thrown, "tool_error") }));
+      if (!this.#stopped) journal.add({ type: "settled", at: journal.now(), seq, ...outcome });
+      this.#open--;
+      this.#changed();
+    });
+  }
+
+  async #find(seq: number, name: string, args: Encoded): Promise<Answer> {
+    const [first, second] = decode(args) as unknown[];
+    switch (name) {
+      case "step":
+        if (typeof first === "string" && first !== "")
+          return { value: seq, step: first.slice(0, MAX_STEP_NAME_LENGTH) };
+        throw new PawlError("invalid_arguments", "codemode.step takes a name and a function.");
+      case "step.end":
+        return { value: second, endsStep: this.#stepNumbered(first) };
+      case "step.fail":
+        return {
+          value: undefined,
+          endsStep: this.#stepNumbered(first),
+          stepError: String(second).slice(0, MAX_STEP_ERROR_LENGTH),
+        };
+      case "run":
+        return { value: await this.#snippet(first, second) };
+      default:
+        throw new PawlError("unknown_tool", `codemode.${name} is not available here.`);
+    }
+  }
+
+  #stepNumbered(seq: unknown): number {
+    if (typeof seq === "number" && this.#journal.state.calls[seq - 1]?.settlement?.step !== undefined) return seq;
+    throw new PawlError("invalid_arguments", "No step with that number has begun.");
+  }
+
+  /** An execution keeps the version of a snippet that it first used, even if that is later replaced or removed. */
+  async #snippet(name: unknown, input: unknown): Promise<RunnableSnippet> {
+    if (typeof name !== "string")
+      throw new PawlError("invalid_arguments", "codemode.run takes a snippet's name and its input.");
+    const journal = this.#journal;
+    const { calls, start } = journal.state;
+    this.#snippets ??= new Map(
+      calls.flatMap(({ request, settlement }) => {
+        if (request.type !== "builtin" || request.name !== "run" || settlement?.value === undefined) return [];
+        const used = decode(settlement.value) as RunnableSnippet;
+        return [[used.name, used] as const];
+      }),
+    );
+    const snippet =
+      this.#snippets.get(name) ?? (await findSnippet(this.#services.store, name, (work) => journal.persist(work)));
+    await checkSnippetUse(
+      snippet,
+      input,
+      start.connectors.map((connector) => connector.name),
+    );
+    const { version, code, connectors, input: schema } = snippet;
+    const used = { name, version, code, connectors, input: schema };
+    this.#snippets.set(name, used);
+    return used;
+  }
+}

@@ -1,0 +1,18 @@
+import type { Connector } from "../../catalog/connector.ts";
+import type { RequestRecord } from "../../journal/records.ts";
+import type { Call } from "../../journal/state.ts";
+import { decode } from "../../values/codec.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import { toLosslessJson } from "../../values/json.ts";
+
+export type ToolCall = Call & { request: Extract<RequestRecord, { type: "call" }> };
+
+export function isToolCall(call: Call): call is ToolCall {
+  return call.request.type === "call";
+}
+
+/** A fresh copy of recorded arguments, as a connector takes them. */
+export function argumentsFor(connector: Connector, text: Encoded): unknown {
+  const args = decode(text);
+  return connector.values === "json" && text.startsWith("~") ? toLosslessJson(args) : args;
+}

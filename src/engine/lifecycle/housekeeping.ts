@@ -1,0 +1,174 @@
+import type { PruneOptions, PruneReport } from "../../api/lifecycle.ts";
+import { messageOf, PawlError } from "../../errors.ts";
+import { hasUnknownOutcome } from "../../journal/effects.ts";
+import { type ExecutionState, statusOf } from "../../journal/state.ts";
+import { type IndexEntry, type IndexQuery, STATUSES } from "../../journal/store.ts";
+import { Follower } from "../host/follower.ts";
+import type { Host } from "../host/host.ts";
+import { JournalReader } from "../host/journal-reader.ts";
+import { appendIfUnchanged } from "../host/requests.ts";
+import type { Services } from "../services.ts";
+
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+const DEFAULT_EXPIRE_DAYS = 7;
+const DEFAULT_KEEP_DAYS = 30;
+const PAGE = 500;
+/** How long a background round may go on after its runtime was told to close. */
+const CLOSING_MS = 200;
+const FINISHED = STATUSES.filter((status) => status !== "running" && status !== "paused");
+
+/** Expires executions that were left waiting, and removes those that finished long ago. */
+export class Housekeeping {
+  readonly #services: Services;
+  readonly #host: Host;
+  #nextLookAt = Number.NEGATIVE_INFINITY;
+  #round: Promise<void> | undefined;
+  #stopAt = Number.POSITIVE_INFINITY;
+
+  constructor(services: Services, host: Host) {
+    this.#services = services;
+    this.#host = host;
+  }
+
+  /** Starts a round in the background, if no process that shares the store has finished one in the last hour. */
+  nudge(): void {
+    const { clock, retention } = this.#services;
+    if (retention.automatic === false || clock.now() < this.#nextLookAt || this.#round) return;
+    this.#nextLookAt = clock.now() + HOUR_MS;
+    // A round that fails is made up for by the next.
+    this.#round = this.#roundIfDue()
+      .catch(() => {})
+      .finally(() => {
+        this.#round = undefined;
+      });
+  }
+
+  async close(): Promise<void> {
+    this.#stopAt = this.#services.clock.now() + CLOSING_MS;
+    await this.#round;
+  }
+
+  /** Marks a paused or abandoned execution as expired, if it is due. Whoever owns it next ends it. */
+  async expireIfDue(reader: JournalReader, expireDays = this.#services.retention.expireDays): Promise<boolean> {
+    if (!this.#isDueToExpire(reader.state, expireDays)) return false;
+    return appendIfUnchanged(this.#services, reader, "running", (at) => [{ type: "cancel", at, expired: true }]);
+  }
+
+  async prune(options: PruneOptions): Promise<PruneReport> {
+    const { retention } = this.#services;
+    const {
+      expireDays = retention.expireDays ?? DEFAULT_EXPIRE_DAYS,
+      keepDays = retention.keepDays ?? DEFAULT_KEEP_DAYS,
+      keepCount = retention.keepCount,
+      dryRun = false,
+    } = options;
+    for (const [name, value] of Object.entries({ expireDays, keepDays, keepCount })) {
+      if (value === undefined || (typeof value === "number" && value >= 0)) continue;
+      throw new PawlError("invalid_argument", `"${name}" must be a number, 0 or more.`);
+    }
+    const report: PruneReport = { expired: [], pruned: [], kept: [] };
+    // In this order, so that what expires now can still be looked at.
+    await this.#remove(keepDays, keepCount, dryRun, report);
+    await this.#expire(expireDays, dryRun, report);
+    if (!dryRun) await this.#removeStrayArtifacts();
+    return report;
+  }
+
+  get #stopped(): boolean {
+    return this.#services.clock.now() >= this.#stopAt;
+  }
+
+  #isDueToExpire(state: ExecutionState, expireDays = DEFAULT_EXPIRE_DAYS): boolean {
+    const untouched = this.#services.clock.now() - state.lastAt >= expireDays * DAY_MS;
+    return untouched && !state.ended && !hasUnknownOutcome(state);
+  }
+
+  async #roundIfDue(): Promise<void> {
+    const { store, clock } = this.#services;
+    const last = await store.getDocument("housekeeping", "last");
+    if (last && clock.now() - Number(last.value) < HOUR_MS) return;
+    await this.prune({});
+    if (!this.#stopped) await store.putDocument("housekeeping", "last", String(clock.now()), last?.version ?? 0);
+  }
+
+  async #entries(query: Omit<IndexQuery, "limit">): Promise<IndexEntry[]> {
+    const entries: IndexEntry[] = [];
+    for (let more = true; more && !this.#stopped; ) {
+      const page = await this.#services.store.list({ ...query, after: entries.at(-1), limit: PAGE });
+      entries.push(...page);
+      more = page.length === PAGE;
+    }
+    return entries;
+  }
+
+  /** One execution's fault keeps that execution, and does not stop the round. */
+  async #each(
+    entries: IndexEntry[],
+    report: PruneReport,
+    visit: (reader: JournalReader) => Promise<string | undefined>,
+  ): Promise<void> {
+    for (const { id } of entries) {
+      if (this.#stopped) return;
+      const reason = await JournalReader.open(this.#services.store, id)
+        .then(visit)
+        .catch((error: unknown) => (Object(error).code === "not_found" ? undefined : messageOf(error)));
+      if (reason) report.kept.push({ id, reason });
+      // A store may answer without ever yielding, and executions are running beside this.
+      await new Promise(setImmediate);
+    }
+  }
+
+  async #expire(expireDays: number, dryRun: boolean, report: PruneReport): Promise<void> {
+    const host = this.#host;
+    const updatedBefore = this.#services.clock.now() - expireDays * DAY_MS + 1;
+    const entries = await this.#entries({ status: ["paused", "running"], updatedBefore });
+    const idle = entries.filter((entry) => entry.status === "paused" || host.isOrphaned(entry));
+    await this.#each(idle, report, async (reader) => {
+      const { state } = reader;
+      if (hasUnknownOutcome(state)) return "it has an unknown outcome";
+      const entry = await this.#services.store.get(state.id);
+      if (!entry || (statusOf(state) !== "paused" && !host.isOrphaned(entry))) return undefined;
+      if (!(dryRun ? this.#isDueToExpire(state, expireDays) : await this.expireIfDue(reader, expireDays)))
+        return undefined;
+      report.expired.push(state.id);
+      if (!dryRun) await new Follower(this.#services, host, state.id, 0, undefined).untilRest();
+      return undefined;
+    });
+  }
+
+  async #remove(keepDays: number, keepCount: number | undefined, dryRun: boolean, report: PruneReport): Promise<void> {
+    const { store, artifacts, clock } = this.#services;
+    const updatedBefore = clock.now() - keepDays * DAY_MS + 1;
+    const entries = await this.#entries({
+      status: FINISHED,
+      updatedBefore: keepCount === undefined ? updatedBefore : undefined,
+    });
+    const due = entries.filter(
+      (entry, index) => entry.updatedAt < updatedBefore || index >= (keepCount ?? entries.length),
+    );
+    const gone = new Set<string>();
+    await this.#each(due.reverse(), report, async ({ state, length }) => {
+      const { id, start } = state;
+      if (statusOf(state) === "running") return undefined;
+      if (hasUnknownOutcome(state)) return "it has an unknown outcome";
+      // Without its successor, the execution before it could be retried once more and repeat the successor's effects.
+      if (start.retryOf && !gone.has(start.retryOf) && (await store.get(start.retryOf)))
+        return `it repairs ${start.retryOf}, which is kept`;
+      if (!dryRun && !(await store.remove(id, length))) return undefined;
+      gone.add(id);
+      report.pruned.push(id);
+      if (!dryRun) await artifacts?.remove(id);
+      return undefined;
+    });
+  }
+
+  /** Left by a crash after an execution was removed, or before it was first committed. */
+  async #removeStrayArtifacts(): Promise<void> {
+    const { store, artifacts, clock } = this.#services;
+    for (const { executionId, updatedAt } of (await artifacts?.list()) ?? []) {
+      if (this.#stopped) return;
+      if (clock.now() - updatedAt > DAY_MS && !(await store.get(executionId))) await artifacts?.remove(executionId);
+    }
+  }
+}

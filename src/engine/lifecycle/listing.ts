@@ -1,0 +1,32 @@
+import type { ExecutionSummary } from "../../api/execution.ts";
+import type { ListOptions } from "../../api/runtime.ts";
+import { PawlError } from "../../errors.ts";
+import { STATUSES, type Store } from "../../journal/store.ts";
+import { findId } from "../host/journal-reader.ts";
+import { summaryOf } from "../views/execution.ts";
+
+const DEFAULT_LIMIT = 50;
+const MAX_LIMIT = 1000;
+
+export async function listExecutions(store: Store, options: ListOptions): Promise<ExecutionSummary[]> {
+  const { status, principal, limit = DEFAULT_LIMIT } = options;
+  const wrong = status?.find((each) => !STATUSES.includes(each));
+  if (wrong !== undefined) {
+    throw new PawlError("invalid_argument", `"${wrong}" is not a status.`, { hint: `Use ${STATUSES.join(", ")}.` });
+  }
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
+    throw new PawlError("invalid_argument", `"limit" must be a whole number from 1 to ${MAX_LIMIT}.`);
+  }
+  const [createdSince, createdBefore] = [timeOf("since", options.since), timeOf("until", options.until)];
+  const after = options.after === undefined ? undefined : await store.get(await findId(store, options.after));
+  return (await store.list({ status, principal, createdSince, createdBefore, after, limit })).map(summaryOf);
+}
+
+function timeOf(name: string, given: Date | string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  const time = typeof given === "string" && !/^\d{4}-\d\d/.test(given) ? Number.NaN : new Date(given).getTime();
+  if (!Number.isNaN(time)) return time;
+  throw new PawlError("invalid_argument", `"${name}" is not a time.`, {
+    hint: "Write it as 2030-01-31 or 2030-01-31T09:00:00Z.",
+  });
+}

@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import type { Snippet, SnippetDraft, SnippetSummary } from "../../api/lifecycle.ts";
+import { checkArguments } from "../../catalog/check-arguments.ts";
+import { nearest } from "../../catalog/nearest.ts";
+import { PawlError } from "../../errors.ts";
+import { type ExecutionState, statusOf } from "../../journal/state.ts";
+import type { Store } from "../../journal/store.ts";
+import { checkLabel } from "../host/start-record.ts";
+import type { Services } from "../services.ts";
+
+const NAMESPACE = "snippets";
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_-]{0,99}$/u;
+const MAX_SCHEMA_LENGTH = 64 * 1024;
+
+/** What an execution pins of a snippet. */
+export type RunnableSnippet = Pick<Snippet, "name" | "version" | "code" | "connectors" | "input">;
+
+export async function saveSnippet(
+  { store, clock }: Services,
+  state: ExecutionState,
+  draft: SnippetDraft,
+): Promise<Snippet> {
+  const { name, input, description = state.start.description } = draft;
+  if (typeof name !== "string" || !NAME.test(name)) {
+    throw new PawlError("invalid_argument", "A snippet's name is 1 to 100 letters, digits, hyphens and underscores.");
+  }
+  checkLabel("description", description);
+  await checkSchema(input);
+  if (state.closing?.status !== "completed" || !state.ended) {
+    throw new PawlError("wrong_state", `Execution ${state.id} is ${statusOf(state)}.`, {
+      hint: "Only a program that has completed can be saved.",
+    });
+  }
+  const { source: code } = state.start;
+  const snippet: Snippet = {
+    name,
+    description,
+    version: createHash("sha256")
+      .update(JSON.stringify([code, input]))
+      .digest("hex")
+      .slice(0, 12),
+    ...(input !== undefined && { input }),
+    connectors: state.start.connectors.map((each) => each.name).filter((each) => state.pins.has(each)),
+    savedAt: new Date(clock.now()).toISOString(),
+    executionId: state.id,
+    code,
+  };
+  for (;;) {
+    const stored = await store.getDocument(NAMESPACE, name);
+    if (stored && !draft.replace) {
+      throw new PawlError("wrong_state", `A snippet is already named "${name}".`, {
+        hint: "Choose another name, or replace it.",
+      });
+    }
+    if (await store.putDocument(NAMESPACE, name, JSON.stringify(snippet), stored?.version ?? 0)) return snippet;
+  }
+}
+
+async function checkSchema(input: SnippetDraft["input"]): Promise<void> {
+  if (input === undefined || typeof input === "boolean") return;
+  const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
+  const fault =
+    !isObject || JSON.stringify(input).length > MAX_SCHEMA_LENGTH
+      ? `it must be an object of at most ${MAX_SCHEMA_LENGTH} characters`
+      : (await checkArguments({ name: "input", input }, {})).warning;
+  if (fault) throw new PawlError("invalid_argument", `The input schema is not usable JSON Schema: ${fault}`);
+}
+
+export async function listSnippets(store: Store): Promise<SnippetSummary[]> {
+  return (await store.listDocuments(NAMESPACE)).map(({ value }) => {
+    const { code: _code, ...summary } = JSON.parse(value) as Snippet;
+    return summary;
+  });
+}
+
+/** `through` lets an execution's owner retry the reads, so that a store error never reaches its program. */
+export async function findSnippet(
+  store: Store,
+  name: string,
+  through = <T>(work: () => Promise<T>): Promise<T> => work(),
+): Promise<Snippet> {
+  const stored = NAME.test(name) ? await through(() => store.getDocument(NAMESPACE, name)) : undefined;
+  if (stored) return JSON.parse(stored.value) as Snippet;
+  const near = nearest(
+    String(name),
+    (await through(() => listSnippets(store))).map((snippet) => snippet.name),
+  );
+  throw new PawlError("not_found", `There is no snippet "${String(name).slice(0, 200)}".`, {
+    hint: near ? `Did you mean "${near}"?` : "`pawl snippet list` shows the saved ones.",
+  });
+}
+
+export async function removeSnippet(store: Store, name: string): Promise<void> {
+  await findSnippet(store, name);
+  for (
+    let stored = await store.getDocument(NAMESPACE, name);
+    stored;
+    stored = await store.getDocument(NAMESPACE, name)
+  ) {
+    if (await store.removeDocument(NAMESPACE, name, stored.version)) return;
+  }
+}
+
+/** Refuses a use that is bound to fail partway. */
+export async function checkSnippetUse(
+  snippet: RunnableSnippet,
+  input: unknown,
+  connectors: readonly string[],
+): Promise<void> {
+  const missing = snippet.connectors.filter((name) => !connectors.includes(name));
+  if (missing.length > 0) {
+    throw new PawlError("connector_missing", `The snippet "${snippet.name}" needs ${missing.join(", ")}.`, {
+      hint: "Run it where those connectors are configured and in scope.",
+    });
+  }
+  const { faults } = await checkArguments({ name: snippet.name, input: snippet.input }, input);
+  if (faults.length > 0) {
+    throw new PawlError("invalid_arguments", `Wrong input for the snippet "${snippet.name}": ${faults.join("; ")}`);
+  }
+}

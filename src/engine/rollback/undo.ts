@@ -1,0 +1,115 @@
+import { checkArguments } from "../../catalog/check-arguments.ts";
+import type { Undo } from "../../catalog/rules.ts";
+import type { AppliedEffect } from "../../journal/effects.ts";
+import type { ExecutionState } from "../../journal/state.ts";
+import { decode, encode } from "../../values/codec.ts";
+import type { Json } from "../../values/encoded.ts";
+import type { Sending } from "../calls/attempt.ts";
+import { argumentsFor } from "../calls/tool-call.ts";
+import { pathsOf, type Source, type Toolbox } from "../calls/toolbox.ts";
+import { judge } from "../policy/policy.ts";
+import type { Services } from "../services.ts";
+
+interface Subject {
+  args: unknown;
+  result: unknown;
+}
+
+type Way = Pick<Sending, "source" | "path" | "timeoutMs" | "perform">;
+
+/** How to revert an effect: by the undo that the config names, or else by its tool. Throws why there is no way. */
+export async function sendingToRevert(
+  services: Services,
+  state: ExecutionState,
+  toolbox: Toolbox,
+  effect: AppliedEffect,
+): Promise<Sending> {
+  const source = await toolbox.open(effect.connector);
+  const { connector } = source;
+  const index = await toolbox.current(source);
+  if (index.snapshot.endpoint !== effect.endpoint) throw new Error("its connector now leads to another endpoint");
+  const tool = index.find(effect.tool);
+  const path = `${effect.connector}.${effect.tool}`;
+  const paths = tool ? pathsOf(connector.name, services.globals.get(connector.name) ?? connector.name, tool) : [path];
+  const undo = paths
+    .map((each) => (Object.hasOwn(services.undo, each) ? services.undo[each] : undefined))
+    .find(Boolean);
+  const { asked, edited = asked, result } = effect.values();
+  const subject = { args: argumentsFor(connector, edited), result: result === undefined ? undefined : decode(result) };
+  const { executionId, seq } = effect.origin;
+  const head = { seq: effect.seq, idempotencyKey: `${executionId}:${seq}:revert`, write: true, transform: () => null };
+  if (undo) return { ...head, ...(await configured(services, state, toolbox, undo, subject)) };
+  const revert = tool?.definition.revertible ? connector.revert?.bind(connector) : undefined;
+  if (!revert) throw new Error("its tool has no revert, and the config names no undo for it");
+  const perform: Way["perform"] = (context) => revert(effect.tool, subject.args, subject.result, context);
+  return { ...head, source, path, timeoutMs: tool?.definition.timeoutMs, perform };
+}
+
+async function configured(
+  services: Services,
+  state: ExecutionState,
+  toolbox: Toolbox,
+  undo: Undo,
+  subject: Subject,
+): Promise<Way> {
+  const { source, name, global } = await sourceOf(services, toolbox, undo.tool);
+  const { connector, caller } = source;
+  const tool = (await toolbox.current(source)).find(name);
+  if (!tool) throw new Error(`its undo names ${undo.tool}, which does not exist`);
+  const { definition } = tool;
+  const args = argumentsFor(connector, encode(fill(undo.args ?? {}, subject)));
+  const paths = pathsOf(connector.name, global, tool);
+  const path = `${connector.name}.${definition.name}`;
+  const rulings = [services.policy, toolbox.pinnedPolicy].map((policy) =>
+    judge(policy, { paths, trust: connector.trust, claims: definition }, args),
+  );
+  const denial = rulings.find((ruling) => ruling.verdict === "deny");
+  if (denial) throw new Error(`its undo ${path} is denied: ${denial.reason}`);
+  const info = {
+    executionId: state.id,
+    seq: 0,
+    callId: `${state.id}:undo`,
+    tool: path,
+    args: structuredClone(args),
+    principal: caller.principal,
+    claims: {},
+  };
+  if ((await services.resolvePolicy?.(info, "allow")) === "deny")
+    throw new Error(`its undo ${path} is denied by the host's policy`);
+  const { faults } = await checkArguments(definition, args);
+  if (faults.length > 0) throw new Error(`its undo ${path} would get wrong arguments: ${faults.join("; ")}`);
+  return {
+    source,
+    path,
+    timeoutMs: definition.timeoutMs,
+    perform: (context) => connector.call(definition.name, args, context),
+  };
+}
+
+async function sourceOf(
+  services: Services,
+  toolbox: Toolbox,
+  path: string,
+): Promise<{ source: Source; name: string; global: string }> {
+  for (const [connector, global] of services.globals) {
+    const prefix = [connector, global].find((spelling) => path.startsWith(`${spelling}.`));
+    if (prefix) return { source: await toolbox.open(connector), name: path.slice(prefix.length + 1), global };
+  }
+  throw new Error(`its undo names ${path}, whose connector is not configured`);
+}
+
+/** A part that the call does not have is an error: an undo sent without its id might undo anything. */
+function fill(template: Json, subject: Subject): unknown {
+  if (Array.isArray(template)) return template.map((each) => fill(each, subject));
+  if (typeof template === "object" && template !== null) {
+    return Object.fromEntries(Object.entries(template).map(([key, each]) => [key, fill(each, subject)]));
+  }
+  if (typeof template !== "string") return template;
+  if (template.startsWith("$$")) return template.slice(1);
+  if (!/^\$(args|result)(\.|$)/.test(template)) return template;
+  const own = (holder: unknown, key: string): unknown =>
+    Object.hasOwn(Object(holder), key) ? Object(holder)[key] : undefined;
+  const value = template.slice(1).split(".").reduce(own, subject);
+  if (value === undefined) throw new Error(`its undo needs ${template}, which the call does not have`);
+  return value;
+}

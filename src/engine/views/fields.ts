@@ -1,0 +1,28 @@
+import { isLarge, isReference } from "../../journal/artifacts.ts";
+import type { Call } from "../../journal/state.ts";
+import { decode } from "../../values/codec.ts";
+import type { Encoded } from "../../values/encoded.ts";
+
+export function isoTime(at: number): string {
+  return new Date(at).toISOString();
+}
+
+/** Leaves out the keys that hold undefined, so that a view equals its own JSON. */
+export function compact<T extends object>(view: T): T {
+  for (const key in view) if (view[key] === undefined) delete view[key];
+  return view;
+}
+
+/** A value, unless it is an artifact that has not been restored, or a result that was never stored. */
+export function shown(value: Encoded | undefined): unknown {
+  return !value || isReference(value) ? undefined : decode(value);
+}
+
+/** The same, and nothing for an artifact even if it has been restored. */
+export function shownIfSmall(value: Encoded | undefined): unknown {
+  return value !== undefined && isLarge(value) ? undefined : shown(value);
+}
+
+export function stepNameOf(call: Call): string | undefined {
+  return call.step?.settlement?.step;
+}
