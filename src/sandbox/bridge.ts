@@ -6,6 +6,9 @@ export const PRELUDE_VERSION = 1;
 /** The file name that stack traces give to the program's own code. */
 export const PROGRAM_FILE = "program";
 
+/** What they give to a snippet's code, followed by its name in URI encoding. */
+export const SNIPPET_FILE = "snippet/";
+
 export type Plain = undefined | boolean | number | string | Uint8Array;
 
 /** What the guest may ask of its worker. No program can reach these, and the worker checks their arguments anyway. */
@@ -16,11 +19,13 @@ export interface HostCalls {
   timer(ms: number): number;
   clear(seq: number): void;
   log(level: LogLevel, text: string): void;
+  /** Gives a function that takes a snippet's input, and gives the snippet as an async function. */
+  compile(name: string, source: string): unknown;
   /** A pure function of the worker's. If it fails, the message is the error's class, code and message, a line each. */
   service(name: string, ...args: Plain[]): Plain;
 }
 
-export const HOST_CALLS = ["call", "builtin", "timer", "clear", "log", "service"] as const;
+export const HOST_CALLS = ["call", "builtin", "timer", "clear", "log", "compile", "service"] as const;
 
 /** What the worker may ask of its guest. */
 export interface GuestCalls {

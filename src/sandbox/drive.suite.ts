@@ -4,9 +4,12 @@ import type { Executor, Outcome, PassSpec, Request, Turn } from "./executor.ts";
 
 export const START = Date.UTC(2030, 0, 15, 12);
 
-export type Changes = Partial<Omit<PassSpec, "limits">> & { limits?: Partial<PassSpec["limits"]> };
+export type Changes = Partial<Omit<PassSpec, "limits">> & {
+  limits?: Partial<PassSpec["limits"]>;
+  snippets?: Record<string, string>;
+};
 
-export function specOf(source: string, changes: Changes = {}): PassSpec {
+export function specOf(source: string, { snippets: _snippets, ...changes }: Changes = {}): PassSpec {
   return {
     executionId: "run-1",
     source,
@@ -22,6 +25,14 @@ export function specOf(source: string, changes: Changes = {}): PassSpec {
     ...changes,
     limits: { ...DEFAULT_LIMITS, ...changes.limits },
   };
+}
+
+function answerTo(request: Request, snippets: Record<string, string>) {
+  if (request.kind === "timer") return encode(undefined);
+  if (request.kind === "call") return request.args;
+  const [first, second] = decode(request.args) as [string, unknown];
+  if (request.name === "run") return encode({ name: first, version: 1, code: snippets[first] });
+  return request.name === "step" ? encode(request.seq) : request.name === "step.end" ? encode(second) : request.args;
 }
 
 /** Runs a program to its end. A call gives back its arguments after 1 ms, unless its tool is `fail`. */
@@ -46,7 +57,7 @@ export async function drive(executor: Executor, source: string, changes: Changes
     const settlement =
       request.kind === "call" && request.name === "fail"
         ? { toolName: "svc.fail", failure }
-        : { value: request.kind === "timer" ? encode(undefined) : request.args };
+        : { value: answerTo(request, changes.snippets ?? {}) };
     [turn] = (await pass.deliver([{ seq: request.seq, at, ...settlement }])) as [Turn];
   }
   return {

@@ -2,7 +2,8 @@ import type { AnyNode, ExportDefaultDeclaration, ExpressionStatement, Program } 
 import { applyEdits, type Edit, walk } from "./syntax-tree.ts";
 
 const DEFAULT_EXPORT = "__pawlDefault";
-const ARGUMENTS = "(globalThis.input ?? undefined)";
+/** The body is called with the input, which a variable of its own may hide by name. */
+const ARGUMENTS = "(arguments[0] ?? undefined)";
 
 /**
  * Removes a program's `export`s, and makes it run its entry point, if it has one, and return its value.

@@ -4,6 +4,7 @@ import { drive, type Run, START, specOf } from "./drive.suite.ts";
 import type { Executor } from "./executor.ts";
 import { failuresSuite } from "./failures.suite.ts";
 import { globalsSuite } from "./globals.suite.ts";
+import { membersSuite } from "./members.suite.ts";
 
 /** Stays inside one native call, where the engine never looks at its deadline. */
 const STUCK = `"a".repeat(4e6).indexOf("a".repeat(2e6) + "b")`;
@@ -22,6 +23,7 @@ export function executorSuite(create: () => Executor): void {
   }
 
   describe("calls", () => callsSuite(run));
+  describe("steps and snippets", () => membersSuite(run));
   describe("failures", () => failuresSuite(run));
   describe("globals", () => globalsSuite(run));
 

@@ -1,5 +1,6 @@
 import type { GuestSetup } from "../bridge.ts";
 import { define } from "./host.ts";
+import { run, step } from "./members.ts";
 import { callBuiltin, callTool } from "./requests.ts";
 
 /** Every string property is a tool, so the language's own uses of `then` and `toJSON` are told by their arguments. */
@@ -38,7 +39,8 @@ export function installConnectors({ connectors, executionId }: GuestSetup): void
     connectors: byName,
     search: (...args: unknown[]) => callBuiltin("search", args),
     describe: (...args: unknown[]) => callBuiltin("describe", args),
-    run: (...args: unknown[]) => callBuiltin("run", args),
+    run,
+    step,
   };
   define(globalThis, { codemode });
   const offer = (global: string, name: string): void => {

@@ -44,7 +44,7 @@ function toolCallError(toolName: string, failure: CallFailure, stack: string): T
 }
 
 /** The caller's stack. Its cost grows with its depth, and the program's own frame is among the first few. */
-function callSite(): string {
+export function callSite(): string {
   const depth = Error.stackTraceLimit;
   Error.stackTraceLimit = 5;
   const { stack } = new Error();
@@ -58,8 +58,7 @@ function refuse(toolName: string, message: string, hint: string, stack: string):
 }
 
 /** With no connector, it asks for a member of `codemode`. */
-function request(connector: string | undefined, name: string, args: unknown): Promise<unknown> {
-  const stack = callSite();
+function request(connector: string | undefined, name: string, args: unknown, stack = callSite()): Promise<unknown> {
   let seq: number;
   try {
     const encoded = encode(args, limits.maxValueBytes);
@@ -81,8 +80,8 @@ export function callTool(connector: string, name: string, args: unknown[]): Prom
 }
 
 /** The one way in which a member of `codemode` reaches the host. */
-export function callBuiltin(name: string, args: unknown[]): Promise<unknown> {
-  return request(undefined, name, args);
+export function callBuiltin(name: string, args: unknown[], site?: string): Promise<unknown> {
+  return request(undefined, name, args, site);
 }
 
 function take(seq: number): Waiter | undefined {

@@ -1,11 +1,13 @@
+import { unescape as unescapeUri } from "node:querystring";
 import { nearest } from "../../catalog/nearest.ts";
 import type { Failure } from "../../journal/failure.ts";
-import { PROGRAM_FILE, type Thrown } from "../bridge.ts";
+import { PROGRAM_FILE, SNIPPET_FILE, type Thrown } from "../bridge.ts";
 import type { PassSpec } from "../executor.ts";
 import { memoryFailure, stackFailure } from "../limit-failures.ts";
 import { linesOf, NO_MODULES_HINT } from "../normalize.ts";
 
 const PROGRAM_FRAME = new RegExp(`[( ]${PROGRAM_FILE}:(\\d+)`);
+const SNIPPET_FRAME = new RegExp(`[( ]${SNIPPET_FILE}([^\\s:]+):(\\d+)`);
 const MAX_SOURCE_LENGTH = 300;
 const FIND_TOOL = 'find one with `await codemode.search("…")`';
 const NO_NETWORK = `A program has no network of its own. Call a tool instead: ${FIND_TOOL}.`;
@@ -31,8 +33,10 @@ export function located(failure: Failure, line: number | undefined, source: stri
   return { ...failure, line, source: text.length > MAX_SOURCE_LENGTH ? `${text.slice(0, MAX_SOURCE_LENGTH)}…` : text };
 }
 
-export function headline({ name, message }: Thrown): string {
-  return name && message ? `${name}: ${message}` : name || message;
+export function headline({ name, message, stack }: Thrown): string {
+  const text = name && message ? `${name}: ${message}` : name || message;
+  const [, snippet, line] = SNIPPET_FRAME.exec(stack) ?? [];
+  return snippet ? `${text} (in the snippet ${unescapeUri(snippet)}, at its line ${line})` : text;
 }
 
 /** The failure for something that a program threw and did not catch. */

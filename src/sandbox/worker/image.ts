@@ -8,7 +8,7 @@ export interface Image {
   stackPointer: number;
   runtimePtr: number;
   contextPtr: number;
-  handles: Record<keyof GuestCalls | "undefined", number>;
+  handles: Record<keyof GuestCalls | "undefined" | "global", number>;
   /** The stretches of memory that are not all zeros. A VM pays for no page that it leaves untouched. */
   stretches: { at: number; length: number }[];
 }
@@ -41,7 +41,11 @@ export async function buildImage(wasm: Uint8Array<ArrayBuffer>, guestCode: strin
   vm.global.setProp("pawlBridge", bridge);
   vm.evalBytecode(bytecode).dispose();
   const entries = GUEST_CALLS.map((name) => [name, vm.exportHandle(bridge.getProp(name))]);
-  const handles = { ...Object.fromEntries(entries), undefined: vm.exportHandle(vm.undefined.dup()) };
+  const handles = {
+    ...Object.fromEntries(entries),
+    undefined: vm.exportHandle(vm.undefined.dup()),
+    global: vm.exportHandle(vm.global.dup()),
+  };
   vm.runGC();
   const engine = vm._getExports();
   engine.wasm_free(engine.wasm_malloc(SPARE_BYTES));

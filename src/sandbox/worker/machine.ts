@@ -1,4 +1,4 @@
-import { type JSValueHandle, QuickJS, type QuickJSOptions } from "quickjs-wasi";
+import { JSValueHandle, QuickJS, type QuickJSOptions } from "quickjs-wasi";
 import { type GuestCalls, HOST_CALLS, type HostCalls, type Plain } from "../bridge.ts";
 import type { Image } from "./image.ts";
 
@@ -17,7 +17,8 @@ export interface Tenant {
   poll(): void;
   /** The handles are borrowed. */
   rejection(promise: JSValueHandle, reason: JSValueHandle, handled: boolean): void;
-  hostCall(name: keyof HostCalls, args: Plain[]): Plain;
+  /** A handle that it returns becomes the machine's. */
+  hostCall(name: keyof HostCalls, args: Plain[]): Plain | JSValueHandle;
 }
 
 const WASM_PAGE = 65536;
@@ -28,6 +29,7 @@ export class Machine {
   readonly vm: QuickJS;
   readonly #blueprint: Blueprint;
   #undefined!: JSValueHandle;
+  #global!: JSValueHandle;
   #guest = new Map<keyof GuestCalls, JSValueHandle>();
   /** The engine copies what a host call returns, and the original can be freed only after that. */
   #lastReturned: JSValueHandle | undefined;
@@ -68,7 +70,7 @@ export class Machine {
       vm.registerHostCallback(name, (...args) => {
         const result = this.tenant?.hostCall(name, args.map(toPlain));
         if (result === undefined) return this.#undefined;
-        const handle = this.#toHandle(result);
+        const handle = result instanceof JSValueHandle ? result : this.#toHandle(result);
         this.#lastReturned?.dispose();
         this.#lastReturned = handle;
         return handle;
@@ -89,9 +91,9 @@ export class Machine {
     this.vm._getExports().qjs_set_memory_limit(bytes);
   }
 
-  /** Calls a function of the VM's with no arguments. */
+  /** Calls a function of the VM's with the global `input`. */
   run(fn: JSValueHandle): JSValueHandle {
-    return this.vm.callFunction(fn, this.#undefined);
+    return this.vm.callFunction(fn, this.#undefined, this.#global.getProp("input"));
   }
 
   /** Calls the guest. Handles among the arguments stay the caller's. */
@@ -119,6 +121,7 @@ export class Machine {
     this.#guest.clear();
     // The library caches vm.undefined, vm.true and the like, which would dangle after a wipe: never use those.
     this.#undefined = this.vm.importHandle(image.handles.undefined);
+    this.#global = this.vm.importHandle(image.handles.global);
   }
 
   #toHandle(value: NonNullable<Plain>): JSValueHandle {

@@ -2,7 +2,7 @@ import { JSException, JSValueHandle } from "quickjs-wasi";
 import { messageOf } from "../../errors.ts";
 import type { Failure } from "../../journal/failure.ts";
 import { encode } from "../../values/codec.ts";
-import { type GuestSetup, type HostCalls, type Plain, PROGRAM_FILE, type Thrown } from "../bridge.ts";
+import { type GuestSetup, type HostCalls, type Plain, PROGRAM_FILE, SNIPPET_FILE, type Thrown } from "../bridge.ts";
 import type { Delivery, Outcome, PassSpec, Turn } from "../executor.ts";
 import { deadlockFailure, memoryFailure, resultLimitFailure, stackFailure, timeoutFailure } from "../limit-failures.ts";
 import { normalize, ProgramSyntaxError } from "../normalize.ts";
@@ -114,9 +114,22 @@ export class RunningPass implements Tenant {
     }
   }
 
-  hostCall(name: keyof HostCalls, args: Plain[]): Plain {
+  hostCall(name: keyof HostCalls, args: Plain[]): Plain | JSValueHandle {
     if (this.#outbox.failure) throw this.#outbox.failure.message;
+    if (name === "compile") return this.#compile(String(args[0]), String(args[1]));
     return name === "service" ? this.#services.call(args) : this.#outbox[name](args);
+  }
+
+  #compile(name: string, source: string): JSValueHandle {
+    try {
+      const code = `(input) => async function () {${normalize(source)}\n}`;
+      return this.machine.vm.evalCode(code, SNIPPET_FILE + encodeURIComponent(name));
+    } catch (error) {
+      if (error === HALT) throw error;
+      this.reusable = false;
+      const place = error instanceof ProgramSyntaxError && error.line ? ` at its line ${error.line}` : "";
+      throw `The snippet ${name} cannot be read${place}: ${messageOf(error)}`;
+    }
   }
 
   #read(): string | Failure {
