@@ -41,6 +41,8 @@ export interface ToolListing {
   instructions?: string;
   /** Changes whenever a schema does. With it, schemas are read only for the tools that are called. */
   schemaVersion?: string;
+  /** Resolves each local `$ref` that a tool's own schema does not. A tool whose input needs it must have `validate`. */
+  shared?: object;
 }
 
 /** What the host's `credentials` function gave for one principal and connector. Never journaled. */

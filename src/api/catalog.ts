@@ -1,0 +1,69 @@
+/** Whose view of the catalog is wanted. What is denied or out of scope is absent from it. */
+export interface CatalogOptions {
+  principal?: string;
+  scope?: readonly string[];
+}
+
+export interface SearchOptions extends CatalogOptions {
+  /** Default 10, at most 50. */
+  limit?: number;
+}
+
+export interface SearchHit {
+  kind: "tool" | "snippet";
+  /** What a program writes, and what `describe` takes: `connector.tool`, or `snippet:NAME`. */
+  path: string;
+  /** Empty for a snippet. */
+  connector: string;
+  /** The tool's original name. */
+  name: string;
+  /** Cut to a few lines. */
+  description: string;
+  /** The call in TypeScript. */
+  signature: string;
+  asks: "never" | "sometimes" | "always";
+}
+
+/** A connector whose tools could not be listed. */
+export interface Unavailable {
+  connector: string;
+  code: string;
+  message: string;
+  hint?: string;
+}
+
+export interface SearchResults {
+  results: SearchHit[];
+  /** How many matched in all. */
+  total: number;
+  unavailable?: Unavailable[];
+}
+
+export interface DescribeOptions extends CatalogOptions {
+  /** The size budget in characters. Default 12,000. */
+  maxLength?: number;
+}
+
+export interface Description {
+  path: string;
+  /** TypeScript declarations. */
+  text: string;
+  /** Paths that did not fit, each of which `describe` takes. */
+  omitted: string[];
+}
+
+export interface ConnectorSummary {
+  name: string;
+  /** The global that stands for it in a program. */
+  global: string;
+  /** `starting`: it has not listed its tools within the time that was given. */
+  state: "ready" | "starting" | "down";
+  tools: number;
+  instructions?: string;
+  error?: Omit<Unavailable, "connector">;
+}
+
+export interface ConnectorsOptions extends CatalogOptions {
+  /** How long to wait for slow connectors. Default: until each answers or gives up. */
+  waitMs?: number;
+}
