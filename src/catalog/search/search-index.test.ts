@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createSearchIndex, type SearchFields } from "./search-index.ts";
+
+const tool = (path: string, description?: string, input?: SearchFields["input"]): SearchFields => {
+  const [connector = "", name = ""] = path.split(".");
+  return { connector, name, description, input };
+};
+const rowTools =
+  `count copy move lock merge sort split tag find list scan read write sync diff hide show pin mark trim pad
+  fill swap rank join get put drop get_put get_drop`
+    .split(/\s+/)
+    .map((verb) =>
+      tool(`table.${verb}_row`, /^(get|put|drop)$/.test(verb) ? "One." : "Get a row, put a row, drop a row."),
+    );
+const TOOLS = [
+  ...rowTools,
+  tool("billing.createInvoice", "Creates an invoice for a customer."),
+  tool("billing.listInvoices", "Lists invoices."),
+  tool("billing.createCustomer", "Creates a customer."),
+  tool("billing.refund", "Gives money back.", { properties: { reason: { enum: ["fraudulent"] }, chargeId: {} } }),
+  tool("sky.lookup", "查询城市的天气预报"),
+  tool("sky.flights", "查询航班信息"),
+  tool("post.deliver", "メールを送信します"),
+  tool("thai.convert", "แปลงสกุลเงิน"),
+  tool("home.turn_on", "Switches a light."),
+  tool("home.turn_off", "Switches a light."),
+  tool("github.search", "Finds a repository on GitHub."),
+  tool("jobs.search", "Finds a résumé."),
+  tool("misc.get-sum"),
+  tool("misc.currencyconverter"),
+];
+const indexOf = (tools: SearchFields[]) => createSearchIndex(tools, (fields) => fields);
+const index = indexOf(TOOLS);
+const paths = (query: string, limit = 5, from = index) =>
+  from.search(query, { limit }).items.map(({ connector, name }) => `${connector}.${name}`);
+
+test("three exact names come first among thirty tools about rows", () => {
+  expect(rowTools).toHaveLength(30);
+  expect(paths("get_row put_row drop_row", 3).sort()).toEqual(["table.drop_row", "table.get_row", "table.put_row"]);
+});
+
+test.each([
+  ["a whole sentence", "please create a new invoice for a customer", "billing.createInvoice"],
+  ["Chinese", "北京明天的天气怎么样", "sky.lookup"],
+  ["Japanese", "メール送信", "post.deliver"],
+  ["Thai", "สกุลเงิน", "thai.convert"],
+  ["a missing letter", "refnd", "billing.refund"],
+  ["a wrong first letter", "tefund", "billing.refund"],
+  ["an extra letter", "reffund", "billing.refund"],
+  ["swapped letters", "create invocie", "billing.createInvoice"],
+  ["a prefix", "repos", "github.search"],
+  ["a word without its accents", "RESUME", "jobs.search"],
+  ["full-width letters", "ｒｅｆｕｎｄ", "billing.refund"],
+  ["a name with its connector", "jobs.search", "jobs.search"],
+  ["a name as a program spells it", "misc.get_sum", "misc.get-sum"],
+  ["a name inside a sentence", "how do I call drop_row to get a row?", "table.drop_row"],
+  ["a parameter's name", "charge id", "billing.refund"],
+  ["a parameter's choice", "fraudulent", "billing.refund"],
+  ["a stop word that is part of a name", "turn the light off", "home.turn_off"],
+  ["a word inside a compound", "converter", "misc.currencyconverter"],
+  ["a compound of two words", "moneygives", "billing.refund"],
+])("%s finds its tool first", (_, query, path) => {
+  expect(paths(query)[0]).toBe(path);
+});
+
+test("a connector's name finds its tools, and a word that nothing holds finds none", () => {
+  expect(index.search("billing", { limit: 2 })).toMatchObject({ items: { length: 2 }, total: 4 });
+  expect(index.search("xylophone ???", { limit: 5 })).toEqual({ items: [], total: 0 });
+});
+
+test("a blank query lists the items in their order", () => {
+  expect(index.search(" \n", { limit: 3 })).toEqual({ items: TOOLS.slice(0, 3), total: TOOLS.length });
+  expect(indexOf([]).search("row", { limit: 3 })).toEqual({ items: [], total: 0 });
+});
+
+test("what the filter refuses is neither returned nor counted, even when it is named", () => {
+  const filter = ({ connector }: SearchFields) => connector === "jobs";
+  for (const query of ["github.search", "search", ""]) {
+    expect(index.search(query, { limit: 5, filter })).toMatchObject({ items: [{ connector: "jobs" }], total: 1 });
+  }
+});
+
+test("only the start of a huge query or description is read, and a schema may hold itself", () => {
+  const input: Record<string, unknown> = {};
+  input.properties = { child: input };
+  const from = indexOf([tool("a.big", `early ${"filler ".repeat(1e6)} zebra`, input)]);
+  expect(["early", "child", "zebra"].map((query) => paths(query, 5, from).length)).toEqual([1, 1, 0]);
+  expect(paths(`${"x".repeat(1e7)} refund`)).toEqual([]);
+});
+
+test("any query gives distinct items, the same each time, and a smaller limit gives the start of a larger one", () => {
+  const word = fc.oneof(
+    fc.constantFrom("row", "get_row", "invoice", "__proto__", "查询"),
+    fc.string({ unit: "binary" }),
+  );
+  const rebuilt = indexOf(TOOLS);
+  fc.assert(
+    fc.property(fc.array(word), fc.nat(40), (words, limit) => {
+      const all = paths(words.join(" "), Number.POSITIVE_INFINITY);
+      expect(new Set(all).size).toBe(index.search(words.join(" "), { limit }).total);
+      expect(paths(words.join(" "), limit, rebuilt)).toEqual(all.slice(0, limit));
+    }),
+    { seed: 1 },
+  );
+});
