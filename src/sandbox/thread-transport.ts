@@ -1,14 +1,15 @@
 import { createRequire } from "node:module";
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { MessageChannel, Worker } from "node:worker_threads";
 import { messageOf } from "../errors.ts";
 import type { Failure } from "../journal/failure.ts";
+import { Channel, type ChannelEnd } from "./channel.ts";
 import type { PassSpec } from "./executor.ts";
 import { memoryFailure, timeoutFailure } from "./limit-failures.ts";
 import type { Command, Report, Transport, TransportListener } from "./protocol.ts";
 import { monotonicMs, TurnBoard } from "./turn-board.ts";
 
 export interface ThreadData {
-  port: MessagePort;
+  end: ChannelEnd;
   board: SharedArrayBuffer;
 }
 
@@ -23,6 +24,7 @@ const STACK_MB = 64;
 export function startThread(listener: TransportListener): Transport {
   const board = new TurnBoard();
   const { port1: port, port2 } = new MessageChannel();
+  const counts = new SharedArrayBuffer(8);
   const limits = new Map<number, PassSpec["limits"]>();
   /** Stops that the worker has not confirmed, each with the time at which its turn was told. */
   const stopping = new Map<number, number | undefined>();
@@ -31,7 +33,7 @@ export function startThread(listener: TransportListener): Transport {
   let exit: Promise<unknown> | undefined;
 
   const worker = new Worker(createRequire(import.meta.url).resolve("#sandbox/worker.cjs"), {
-    workerData: { port: port2, board: board.memory } satisfies ThreadData,
+    workerData: { end: { port: port2, counts, side: 1 }, board: board.memory } satisfies ThreadData,
     transferList: [port2],
     // The parent's flags and NODE_OPTIONS may hold loaders, or options that a worker refuses.
     execArgv: [],
@@ -45,7 +47,8 @@ export function startThread(listener: TransportListener): Transport {
     } else lose(`The sandbox's worker failed: ${messageOf(error)}`);
   });
   worker.on("exit", (status) => lose(`The sandbox's worker ended with status ${status}.`));
-  port.on("message", receive);
+  // With several passes, one's answer is no reason to keep the others' work waiting.
+  const channel = new Channel<Command, Report>({ port, counts, side: 0 }, receive, () => held && limits.size === 1);
   port.unref();
   worker.unref();
 
@@ -58,10 +61,6 @@ export function startThread(listener: TransportListener): Transport {
     listener.report(report);
   }
 
-  function drain(): void {
-    for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) receive(next.message);
-  }
-
   function terminate(): Promise<unknown> {
     clearInterval(watchdog);
     port.close();
@@ -71,14 +70,14 @@ export function startThread(listener: TransportListener): Transport {
 
   function lose(message: string): void {
     if (exit) return;
-    drain();
+    channel.drain();
     void terminate();
     listener.closed("sandbox_lost", message);
   }
 
   function evict(culprit: number, failure: Failure): void {
     if (exit) return;
-    drain();
+    channel.drain();
     void terminate();
     const turn = { requests: [], cleared: [], outcome: { failure } };
     listener.report({ type: "turn", pass: culprit, turn, last: true });
@@ -90,7 +89,7 @@ export function startThread(listener: TransportListener): Transport {
     for (const pass of stopping.keys()) {
       if (pass === running?.pass) continue;
       // It waits behind a neighbour's turn, and its caller need not. If it starts after all, it is told then.
-      drain();
+      channel.drain();
       listener.report({ type: "stopped", pass });
     }
     if (!running) {
@@ -120,7 +119,7 @@ export function startThread(listener: TransportListener): Transport {
         stopping.set(command.pass, undefined);
         if ((board.running()?.pass ?? command.pass) === command.pass) board.requestStop(command.pass);
       }
-      port.postMessage(command);
+      channel.send(command);
       watchdog ??= setInterval(watch, WATCH_EVERY_MS).unref();
     },
     hold(waiting: boolean): void {
