@@ -1,12 +1,30 @@
 export type {
+  Artifact,
   CallDetail,
+  DecisionDetail,
+  EarlierEffect,
   Effect,
   Execution,
   ExecutionDetail,
   ExecutionEvent,
   ExecutionSummary,
+  Origin,
   PendingAction,
+  Rollback,
+  StepDetail,
+  UnclaimedEffect,
 } from "./api/execution.ts";
+export type {
+  ArtifactOptions,
+  ArtifactPart,
+  EventOptions,
+  PruneOptions,
+  PruneReport,
+  Snippet,
+  SnippetDraft,
+  SnippetSummary,
+  StandingRule,
+} from "./api/lifecycle.ts";
 export type {
   ApproveOptions,
   DecisionOptions,
@@ -14,6 +32,7 @@ export type {
   ListOptions,
   RejectOptions,
   Resolution,
+  RetryOptions,
   RunOptions,
   Runtime,
 } from "./api/runtime.ts";
@@ -25,10 +44,11 @@ export {
   ToolError,
   type ToolListing,
 } from "./catalog/connector.ts";
-export type { Hints, PolicyRules, Rule } from "./catalog/rules.ts";
+export type { Hints, PolicyRules, Rule, Undo } from "./catalog/rules.ts";
 export type { LocalTool, LocalToolContext, LocalTools } from "./connectors/local/connector.ts";
-export type { CallInfo, CredentialResolver, Hooks, PolicyResolver, Verdict } from "./engine/parts.ts";
+export type { CallInfo, CredentialResolver, Hooks, PolicyResolver, Retention, Verdict } from "./engine/parts.ts";
 export { PawlError } from "./errors.ts";
+export type { ArtifactStore } from "./journal/artifact-store.ts";
 export type { Clock } from "./journal/clock.ts";
 export type { Failure } from "./journal/failure.ts";
 export type { Limits } from "./journal/limits.ts";
@@ -36,5 +56,7 @@ export type { Status, Store } from "./journal/store.ts";
 export type { Executor } from "./sandbox/executor.ts";
 export { normalize } from "./sandbox/normalize.ts";
 export { createRuntime, type RuntimeOptions } from "./setup/create-runtime.ts";
+export { createDiskArtifactStore } from "./stores/artifacts/disk.ts";
+export { createMemoryArtifactStore } from "./stores/artifacts/memory.ts";
 export { createMemoryStore } from "./stores/memory.ts";
 export { decode, encode } from "./values/codec.ts";

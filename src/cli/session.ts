@@ -17,7 +17,7 @@ export async function withSession<Result>(
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
   const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
-  const runtime = await assemble(project.config, project.home, { executor: context.executor });
+  const runtime = await assemble(project.config, { path: project.home, chosen: true }, { executor: context.executor });
   try {
     return await work({
       ...context,

@@ -1,20 +1,32 @@
+import { join } from "node:path";
 import type { Runtime } from "../api/runtime.ts";
 import type { Connector } from "../catalog/connector.ts";
 import { createEngine } from "../engine/engine.ts";
 import type { EngineParts } from "../engine/parts.ts";
 import { PawlError } from "../errors.ts";
+import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Store } from "../journal/store.ts";
 import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
+import { createDiskArtifactStore } from "../stores/artifacts/disk.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
-import { prepareStateFolder } from "./state-folder.ts";
+import { prepareFolder, prepareStateFolder } from "./state-folder.ts";
 
 /** Parts that a caller brings, and so closes itself. */
 export type OwnParts = Partial<
-  Pick<EngineParts, "connectors" | "store" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock">
+  Pick<
+    EngineParts,
+    "connectors" | "store" | "artifacts" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock"
+  >
 >;
 
+/** The state folder. One that is only a default is not touched for a caller who brings a store. */
+export interface Home {
+  path: string;
+  chosen: boolean;
+}
+
 /** Makes the parts that are missing and wires them to an engine, whose `close` then closes those too. */
-export async function assemble(config: Config, home: string, own: OwnParts): Promise<Runtime> {
+export async function assemble(config: Config, home: Home, own: OwnParts): Promise<Runtime> {
   refuseSharedNames(config, own.connectors ?? []);
   const made: { close?(): Promise<void> }[] = [];
   function keep<Part extends (typeof made)[number]>(part: Part): Part {
@@ -23,14 +35,15 @@ export async function assemble(config: Config, home: string, own: OwnParts): Pro
   }
 
   try {
-    const store = own.store ?? keep(await openStore(home));
+    const store = own.store ?? keep(await openStore(home.path));
+    const artifacts = own.artifacts ?? artifactsIn(home, own);
     const executor = own.executor ?? keep(createWorkerExecutor());
     const connectors = [...(own.connectors ?? [])];
     for (const [name, source] of config.sources) {
       if (source.kind !== "disabled") connectors.push(keep(await connect(name, source, store)));
     }
-    const { policy, hints, limits, leaseMs } = config;
-    const engine = createEngine({ ...own, store, executor, connectors, policy, hints, limits, leaseMs });
+    const { sources: _sources, ...settings } = config;
+    const engine = createEngine({ ...own, ...settings, store, artifacts, executor, connectors });
 
     const closeEngine = engine.close.bind(engine);
     let closing: Promise<void> | undefined;
@@ -66,6 +79,14 @@ function refuseSharedNames(config: Config, connectors: readonly Connector[]): vo
 async function openStore(home: string): Promise<Store> {
   const { openSqliteStore } = await import("../stores/sqlite/store.ts");
   return openSqliteStore(prepareStateFolder(home));
+}
+
+function artifactsIn(home: Home, own: OwnParts): ArtifactStore | undefined {
+  if (!own.store) return createDiskArtifactStore(join(home.path, "artifacts"));
+  if (!home.chosen) return undefined;
+  prepareFolder(home.path);
+  // Housekeeping drops the artifacts of executions that its store lacks, so the folder's own database keeps its apart.
+  return createDiskArtifactStore(join(home.path, "own-store-artifacts"));
 }
 
 async function connect(

@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { scratchFolder, writeFile } from "../../test/support/project.ts";
 import { createLocalConnector } from "../connectors/local/connector.ts";
+import { createMemoryArtifactStore } from "../stores/artifacts/memory.ts";
 import { createMemoryStore } from "../stores/memory.ts";
 import { createRuntime } from "./create-runtime.ts";
 
@@ -50,7 +51,35 @@ test("a config file is read only when it is asked for", async () => {
   expect(existsSync(join(folder, ".pawl/pawl.db"))).toBe(true);
 });
 
+test("large values go to the caller's artifact store, else to the state folder, else stay in the caller's store", async () => {
+  const folder = scratchFolder();
+  vi.spyOn(process, "cwd").mockReturnValue(folder);
+  vi.stubEnv("PAWL_HOME", "");
+  async function keep(options) {
+    const runtime = await createRuntime(options);
+    const { id } = await runtime.run('return "x".repeat(2e6)');
+    expect((await runtime.artifact(id, "result")).total).toBe(2e6);
+    await runtime.close();
+    return id;
+  }
+  const artifacts = createMemoryArtifactStore();
+  const executionId = await keep({ store: createMemoryStore(), artifacts });
+  expect(await artifacts.list()).toMatchObject([{ executionId }]);
+  await keep({ store: createMemoryStore() });
+  expect(readdirSync(folder)).toEqual([]);
+
+  const ids = [await keep({}), await keep({ store: createMemoryStore(), home: ".pawl" })];
+  const kept = ["artifacts", "own-store-artifacts"].flatMap((name) => readdirSync(join(folder, ".pawl", name)));
+  expect(kept).toEqual(ids);
+});
+
 test.each([
+  [{ artifacts: "./big" }, "artifacts must be an artifact store"],
+  [{ undo: { "bank.open": {} } }, 'needs a "tool"'],
+  [{ undo: { "bank.*": { tool: "bank.close" } } }, "does not name one tool"],
+  [{ undo: { "bank.open": { tool: "close" } } }, "tool does not name one tool"],
+  [{ retention: { keepDays: "30d" } }, "retention.keepDays must be a number of days"],
+  [{ hints: { stale: "shell.*" } }, "hints.stale must be a list"],
   [{ polcy: {} }, "polcy is not a known key"],
   [{ limits: { cpuMs: Number.NaN } }, "limits.cpuMs must be a whole number"],
   [{ tools: { bank: 7 } }, "tools.bank must be a module's path or an object of tools"],

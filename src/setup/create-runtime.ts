@@ -29,7 +29,7 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     ? absolute(origin.folder, options.home)
     : resolve(process.env.PAWL_HOME || join(file ? dirname(file) : origin.folder, STATE_FOLDER_NAME));
 
-  const { connectors, store, executor, resolvePolicy, credentials, hooks, clock } = options;
-  const own = { connectors, store, executor, resolvePolicy, credentials, hooks, clock };
-  return assemble(layOver(filed, given), home, own);
+  const { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock } = options;
+  const own = { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock };
+  return assemble(layOver(filed, given), { path: home, chosen: options.home !== undefined }, own);
 }

@@ -3,6 +3,9 @@ import { absolute } from "./paths.ts";
 import { resolveServer, type ServerEntry } from "./server-entry.ts";
 import type { Config, ConnectorSource, Settings } from "./settings.ts";
 
+const TOOL_PATH = /^[^*?.]+\.[^*?]+$/;
+const NOT_A_TOOL_PATH = { problem: "does not name one tool", fix: 'Write it as "connector.tool", with no glob.' };
+
 /**
  * Ties checked settings to the folder that they were written in. An `unset` variable in a server's entry makes that
  * server unavailable; anywhere else it is a mistake.
@@ -39,11 +42,23 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     add("tools", name, { kind: "local", tools: typeof tools === "string" ? absolute(origin.folder, tools) : tools });
   }
 
+  for (const [name, { tool }] of Object.entries(settings.undo ?? {})) {
+    if (!TOOL_PATH.test(name)) throw configError(origin, { path: ["undo", name], ...NOT_A_TOOL_PATH });
+    if (!TOOL_PATH.test(tool)) throw configError(origin, { path: ["undo", name, "tool"], ...NOT_A_TOOL_PATH });
+  }
+
   return {
     sources,
     policy: settings.policy ?? {},
     hints: settings.hints ?? {},
-    limits: Object.fromEntries(Object.entries(settings.limits ?? {}).filter(([, limit]) => limit !== undefined)),
+    undo: settings.undo ?? {},
+    retention: definedIn(settings.retention),
+    limits: definedIn(settings.limits),
     leaseMs: settings.leaseMs,
   };
+}
+
+/** A key set to `undefined` must not hide a lower layer's value. */
+function definedIn<Values extends object>(values: Values | undefined): Partial<Values> {
+  return Object.fromEntries(Object.entries(values ?? {}).filter(([, value]) => value !== undefined)) as Partial<Values>;
 }

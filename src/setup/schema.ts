@@ -22,6 +22,7 @@ type Shapes = Record<string, z.ZodMiniType>;
 const MIB = 1024 * 1024;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
+const MOST_DAYS = 36_500;
 
 const duration = wholeNumber(1, LONGEST_TIMER_MS);
 const number = z.number(fault("must be a number", "Write it without quotes."));
@@ -70,6 +71,18 @@ const rule = z.union(
   fault("is not a rule", RULE_FORM),
 );
 
+const undo = keys({ tool: filledText, args: json }).check(
+  z.refine(
+    (given) => Reflect.get(given as object, "tool") !== undefined,
+    fault('needs a "tool"', 'Write it as { "tool": "connector.tool", "args": { "id": "$result.id" } }.'),
+  ),
+);
+
+const days = z.custom(
+  (value) => typeof value === "number" && value > 0 && value <= MOST_DAYS,
+  fault(`must be a number of days, above 0 and at most ${MOST_DAYS}`, "Write it without quotes or a unit."),
+);
+
 const limits: Record<keyof Limits, z.ZodMiniType> = {
   cpuMs: duration,
   wallMs: wholeNumber(1, YEAR_MS),
@@ -112,7 +125,14 @@ const SERVER_ADVICE = {
 
 const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "tools"> = {
   policy: keys({ allow: listOf(rule), ask: listOf(rule), deny: listOf(rule) }),
-  hints: keys({ readOnly: listOf(filledText), idempotent: listOf(filledText), parallel: listOf(filledText) }),
+  hints: keys({
+    readOnly: listOf(filledText),
+    idempotent: listOf(filledText),
+    parallel: listOf(filledText),
+    stale: listOf(filledText),
+  }),
+  undo: namesTo(undo),
+  retention: keys({ expireDays: days, keepDays: days, keepCount: wholeNumber(0, 1_000_000_000), automatic: flag }),
   limits: keys(limits),
   leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
 };
@@ -142,6 +162,7 @@ const SHAPES = {
       home: filledText,
       connectors: listOf(part("a connector", ["list", "call"])),
       store: part("a store", ["create", "append", "read"]),
+      artifacts: part("an artifact store", ["put", "get", "remove", "list"]),
       executor: part("an executor", ["versions", "open", "close"]),
       clock: part("a clock", ["now", "after"]),
       resolvePolicy: callback,

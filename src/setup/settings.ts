@@ -1,6 +1,7 @@
-import type { Hints, PolicyRules } from "../catalog/rules.ts";
+import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
 import type { LocalTools } from "../connectors/local/connector.ts";
 import type { McpServerOptions } from "../connectors/mcp/connector.ts";
+import type { Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";
 import type { Limits } from "../journal/limits.ts";
 
@@ -11,6 +12,9 @@ export interface Settings {
   tools?: Record<string, string | LocalTools>;
   policy?: PolicyRules;
   hints?: Hints;
+  /** By `connector.tool`: the call that a rollback undoes it with. */
+  undo?: Record<string, Undo>;
+  retention?: Retention;
   limits?: Partial<Limits>;
   /** How long another process waits for this one once it falls silent. Default 15,000. */
   leaseMs?: number;
@@ -30,18 +34,30 @@ export interface Config {
   sources: ReadonlyMap<string, ConnectorSource>;
   policy: PolicyRules;
   hints: Hints;
+  undo: Readonly<Record<string, Undo>>;
+  retention: Retention;
   limits: Partial<Limits>;
   leaseMs: number | undefined;
 }
 
-export const EMPTY_CONFIG: Config = { sources: new Map(), policy: {}, hints: {}, limits: {}, leaseMs: undefined };
+export const EMPTY_CONFIG: Config = {
+  sources: new Map(),
+  policy: {},
+  hints: {},
+  undo: {},
+  retention: {},
+  limits: {},
+  leaseMs: undefined,
+};
 
 /** Lists join, so an upper layer cannot drop a `deny` or `ask` rule. Anything else is replaced by name. */
 export function layOver(lower: Config, upper: Config): Config {
   return {
     sources: new Map([...lower.sources, ...upper.sources]),
     policy: joinLists(lower.policy, upper.policy, ["allow", "ask", "deny"]),
-    hints: joinLists(lower.hints, upper.hints, ["readOnly", "idempotent", "parallel"]),
+    hints: joinLists(lower.hints, upper.hints, ["readOnly", "idempotent", "parallel", "stale"]),
+    undo: { ...lower.undo, ...upper.undo },
+    retention: { ...lower.retention, ...upper.retention },
     limits: { ...lower.limits, ...upper.limits },
     leaseMs: upper.leaseMs ?? lower.leaseMs,
   };

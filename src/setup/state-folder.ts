@@ -5,26 +5,37 @@ import { messageOf, PawlError } from "../errors.ts";
 export const STATE_FOLDER_NAME = ".pawl";
 
 /**
- * Makes the folder owner-only and self-ignoring, and returns the path of its database. A folder of another name that
- * already holds files is somebody's own, so its mode and its standing in git are left alone.
+ * Makes the folder owner-only and self-ignoring. A folder of another name that already holds files is somebody's own,
+ * so its mode and its standing in git are left alone.
  */
-export function prepareStateFolder(home: string): string {
-  const database = join(home, "pawl.db");
-  try {
+export function prepareFolder(home: string): void {
+  inStateFolder(home, () => {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     if (basename(home) === STATE_FOLDER_NAME || readdirSync(home).length === 0) {
       unless("EPERM", () => chmodSync(home, 0o700));
       unless("EEXIST", () => writeFileSync(join(home, ".gitignore"), "*\n", { flag: "wx" }));
     }
-    // SQLite gives its side files the mode of this one.
-    unless("EEXIST", () => writeFileSync(database, "", { flag: "wx", mode: 0o600 }));
+  });
+}
+
+/** Prepares the folder and its database, and returns the path of the database. */
+export function prepareStateFolder(home: string): string {
+  const database = join(home, "pawl.db");
+  prepareFolder(home);
+  // SQLite gives its side files the mode of this one.
+  inStateFolder(home, () => unless("EEXIST", () => writeFileSync(database, "", { flag: "wx", mode: 0o600 })));
+  return database;
+}
+
+function inStateFolder(home: string, action: () => void): void {
+  try {
+    action();
   } catch (cause) {
     throw new PawlError("invalid_config", `Cannot keep state in ${home}: ${messageOf(cause)}`, {
       hint: "Set PAWL_HOME to a folder that you can write to.",
       cause,
     });
   }
-  return database;
 }
 
 function unless(harmlessCode: string, action: () => void): void {

@@ -2,7 +2,7 @@ import { PawlError } from "../../errors.ts";
 import { isStandardSchema } from "./standard-schema.ts";
 import type { LocalTool } from "./tool.ts";
 
-export const CLAIMS = ["readOnly", "idempotent", "destructive", "openWorld", "parallel"] as const;
+export const CLAIMS = ["readOnly", "idempotent", "destructive", "openWorld", "parallel", "stale"] as const;
 
 export const MODULE_SHAPE = "Write it as: export default { greet: { async run(args) { … } } }";
 
