@@ -3,7 +3,8 @@ import { setTimeout as delay } from "node:timers/promises";
 
 /**
  * @typedef {object} Contender
- * @property {() => unknown} run The work that is timed.
+ * @property {() => unknown} [prepare] Work before each round that is not timed. `run` is given its result.
+ * @property {(prepared: unknown) => unknown} run The work that is timed.
  * @property {unknown} expected What it must return, every time.
  */
 
@@ -28,10 +29,11 @@ export async function measure(contenders, { rounds, warmUp }) {
   const entries = Object.entries(contenders).map(([name, contender]) => ({ name, ...contender, times: [] }));
   for (let round = 0; round < warmUp + rounds; round++) {
     for (let turn = 0; turn < entries.length; turn++) {
-      const { name, run, expected, times } = entries[(round + turn) % entries.length];
+      const { name, prepare, run, expected, times } = entries[(round + turn) % entries.length];
+      const prepared = await prepare?.();
       await delay(SETTLE_MS);
       const start = performance.now();
-      const result = await run();
+      const result = await run(prepared);
       const elapsed = performance.now() - start;
       deepStrictEqual({ [name]: result }, { [name]: expected });
       if (round >= warmUp) times.push(elapsed);

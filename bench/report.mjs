@@ -7,6 +7,7 @@ import { arch, availableParallelism, cpus, loadavg, release, totalmem, type } fr
  * @property {string} against What it is compared with.
  * @property {number} againstMs
  * @property {number} [target] The most that `ms / againstMs` may be.
+ * @property {number} [goal] What it should come down to.
  */
 
 export function describeMachine() {
@@ -24,10 +25,10 @@ export function describeMachine() {
 const formatTime = (ms) => `${ms.toFixed(ms < 10 ? 2 : 1)} ms`;
 
 /** @param {Row} row */
-function cellsOf({ name, ms, against, againstMs, target }) {
+function cellsOf({ name, ms, against, againstMs, target, goal }) {
   const ratio = ms / againstMs;
-  const verdict = target === undefined ? ["none", ""] : [target.toFixed(2), ratio <= target ? "met" : "missed"];
-  return [name, formatTime(ms), against, formatTime(againstMs), ratio.toFixed(2), ...verdict];
+  const judge = (most) => (most === undefined ? "" : `${most}, ${ratio <= most ? "met" : "missed"}`);
+  return [name, formatTime(ms), against, formatTime(againstMs), ratio.toFixed(2), judge(target), judge(goal)];
 }
 
 /**
@@ -36,8 +37,8 @@ function cellsOf({ name, ms, against, againstMs, target }) {
  * @param {Row[]} rows
  */
 export function formatTable(title, rows) {
-  const header = [title, "Pawl", "against", "its time", "ratio", "target", "result"];
-  const isNumber = [false, true, false, true, true, true, false];
+  const header = [title, "Pawl", "against", "its time", "ratio", "target", "goal"];
+  const isNumber = [false, true, false, true, true, false, false];
   const body = rows.map(cellsOf);
   const widths = header.map((_, at) => Math.max(...[header, ...body].map((cells) => cells[at].length)));
   const rule = widths.map((width, at) => (isNumber[at] ? ":" : "").padStart(width, "-"));

@@ -7,15 +7,24 @@ import { measure } from "./measure.mjs";
  */
 
 /**
+ * @param {import("./main.mjs").Context} context
+ * @param {import("../src/index.ts").RuntimeOptions} options
+ */
+export async function openRuntime({ folder, defer }, options) {
+  const { createRuntime } = await import("../dist/index.js");
+  const runtime = await createRuntime({ home: folder, ...options });
+  defer(() => runtime.close());
+  return runtime;
+}
+
+/**
  * Pawl as it is by default: its journal is in SQLite on disk, at full durability.
  * @param {import("./main.mjs").Context} context
  * @param {Tools} tools
  * @returns {Promise<Sandbox>}
  */
-export async function openPawl({ folder, defer }, tools) {
-  const { createRuntime } = await import("../dist/index.js");
-  const runtime = await createRuntime({ home: folder, tools: { t: tools }, policy: { allow: ["t.*"] } });
-  defer(() => runtime.close());
+export async function openPawl(context, tools) {
+  const runtime = await openRuntime(context, { tools: { t: tools }, policy: { allow: ["t.*"] } });
   return async (source) => {
     const { status, result, error } = await runtime.run(source);
     if (status !== "completed") throw new Error(`Pawl's execution is ${status}: ${JSON.stringify(error)}`);
@@ -52,6 +61,7 @@ export async function openPeer(tools) {
  * @property {unknown} expected
  * @property {number} rounds
  * @property {number} [target] The most that Pawl may take, as a share of the peer's time.
+ * @property {number} [goal] What that share should come down to.
  */
 
 /**
@@ -64,12 +74,12 @@ export async function openPeer(tools) {
 export async function compareWithPeer(context, tools, programs) {
   const [pawl, peer] = [await openPawl(context, tools), await openPeer(tools)];
   const rows = [];
-  for (const { name, source, expected, rounds, target } of programs) {
+  for (const { name, source, expected, rounds, target, goal } of programs) {
     const times = await measure(
       { pawl: { run: () => pawl(source), expected }, peer: { run: () => peer(source), expected } },
       { rounds, warmUp: Math.ceil(rounds / 5) },
     );
-    rows.push({ name, ms: times.pawl, against: "run", againstMs: times.peer, target });
+    rows.push({ name, ms: times.pawl, against: "run", againstMs: times.peer, target, goal });
   }
   return rows;
 }

@@ -3,18 +3,10 @@ import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
+import { notices } from "./notices.mjs";
 
 const require = createRequire(import.meta.url);
 const out = "dist/sandbox";
-
-/** The licence of each package that went into a bundle. */
-function notices(metafile) {
-  const folders = Object.keys(metafile.inputs).map((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0]);
-  return [...new Set(folders.filter(Boolean))]
-    .sort()
-    .map((folder) => `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(folder, "LICENSE"), "utf8")}`)
-    .join("\n\n");
-}
 
 export async function buildSandbox() {
   const [guest, worker] = await Promise.all([

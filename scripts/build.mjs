@@ -1,27 +1,32 @@
-// Bundles the source into dist/. Dependencies stay outside, and each dynamic import becomes a chunk of its own,
+// Bundles the source into dist/. Most dependencies stay outside, and each dynamic import becomes a chunk of its own,
 // so a command loads only what it uses. With --types it also writes the declarations.
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { buildSandbox } from "./build-sandbox.mjs";
+import { inlineLibraries } from "./inline-libraries.mjs";
+import { notices } from "./notices.mjs";
 
 rmSync("dist", { recursive: true, force: true });
 
 await buildSandbox();
 
-await build({
+const { metafile } = await build({
   entryPoints: { index: "src/index.ts", pawl: "src/cli/main.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,
-  packages: "external",
+  plugins: [inlineLibraries],
+  mainFields: ["module", "main"],
+  metafile: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
   logLevel: "warning",
 });
+writeFileSync("dist/LICENSES.txt", notices(metafile));
 chmodSync("dist/pawl.js", 0o755);
 
 if (process.argv.includes("--types")) {

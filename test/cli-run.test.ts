@@ -124,7 +124,7 @@ test("no command lets a program's text steer the terminal", async () => {
 });
 
 test.each([
-  ["with no config", null, /@modelcontextprotocol|\/ajv\/|\/sucrase\/|\/zod\/|\/jsonc-parser\//],
+  ["with no config", null, /@modelcontextprotocol|\/ajv\/|\/sucrase\/|\/schema-|\/config-file-/],
   [
     "beside an unused server",
     { mcpServers: { idle: { command: "idle" } } },
@@ -136,6 +136,6 @@ test.each([
   project.env.NODE_OPTIONS = `--import ${new URL("support/trace-modules.mjs", import.meta.url)}`;
   expect(await project.pawl("run", "-e", "return 1")).toMatchObject({ status: 0, stdout: "1\n" });
   const loaded = readFileSync(project.env.MODULE_TRACE, "utf8");
-  expect(loaded).toContain("/commander/");
+  expect(loaded).toContain("/libsql/");
   expect(loaded.split("\n").filter((url) => heavy.test(url))).toEqual([]);
 });

@@ -39,6 +39,7 @@ export default (context) => {
       expected: openByRegion(orders),
       rounds: 7,
       target: 0.35,
+      goal: 0.25,
     },
   ]);
 };

@@ -18,6 +18,19 @@ async function together(t) {
 /** @type {import("../main.mjs").Group} */
 export default (context) =>
   compareWithPeer(context, tools, [
-    { name: "1,000 sequential reads", source: `return await (${sequential})(t);`, expected, rounds: 11, target: 0.45 },
-    { name: "1,000 reads under Promise.all", source: `return await (${together})(t);`, expected, rounds: 11 },
+    {
+      name: "1,000 sequential reads",
+      source: `return await (${sequential})(t);`,
+      expected,
+      rounds: 11,
+      target: 0.45,
+      goal: 0.3,
+    },
+    {
+      name: "1,000 reads under Promise.all",
+      source: `return await (${together})(t);`,
+      expected,
+      rounds: 11,
+      goal: 0.2,
+    },
   ]);

@@ -10,6 +10,6 @@ function compute() {
 /** @type {import("../main.mjs").Group} */
 export default (context) =>
   compareWithPeer(context, { read: { readOnly: true, run: () => null } }, [
-    { name: "empty program", source: "return 1;", expected: 1, rounds: 101, target: 0.35 },
+    { name: "empty program", source: "return 1;", expected: 1, rounds: 101, target: 0.35, goal: 0.2 },
     { name: "CPU-bound loop", source: `return (${compute})();`, expected: compute(), rounds: 5 },
   ]);

@@ -35,6 +35,6 @@ export default async (context) => {
   const baseline = { against: "1,000 bare SQLite commits", againstMs: bare };
   return [
     { name: "1,000 durable writes", ms: writes, ...baseline },
-    { name: "the same, beyond 1,000 reads", ms: writes - reads, ...baseline, target: 2.5 },
+    { name: "the same, beyond 1,000 reads", ms: writes - reads, ...baseline, target: 2.5, goal: 1.5 },
   ];
 };

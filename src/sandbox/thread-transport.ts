@@ -11,6 +11,7 @@ import { monotonicMs, TurnBoard } from "./turn-board.ts";
 export interface ThreadData {
   end: ChannelEnd;
   board: SharedArrayBuffer;
+  ownsProcess: boolean;
 }
 
 const WATCH_EVERY_MS = 20;
@@ -21,7 +22,7 @@ const STALLED_AFTER_MS = 50;
 const STACK_MB = 64;
 
 /** Starts a sandbox in a worker thread, under a watchdog that answers for it when it is stuck in a native call. */
-export function startThread(listener: TransportListener): Transport {
+export function startThread(listener: TransportListener, ownsProcess = false): Transport {
   const board = new TurnBoard();
   const { port1: port, port2 } = new MessageChannel();
   const counts = new SharedArrayBuffer(8);
@@ -33,7 +34,7 @@ export function startThread(listener: TransportListener): Transport {
   let exit: Promise<unknown> | undefined;
 
   const worker = new Worker(createRequire(import.meta.url).resolve("#sandbox/worker.cjs"), {
-    workerData: { end: { port: port2, counts, side: 1 }, board: board.memory } satisfies ThreadData,
+    workerData: { end: { port: port2, counts, side: 1 }, board: board.memory, ownsProcess } satisfies ThreadData,
     transferList: [port2],
     // The parent's flags and NODE_OPTIONS may hold loaders, or options that a worker refuses.
     execArgv: [],

@@ -7,6 +7,8 @@ import { startThread } from "./thread-transport.ts";
 export interface WorkerExecutorOptions {
   /** The most worker threads to start. Default: one for each core, from 2 to 4. */
   workers?: number;
+  /** The process is Pawl's own, so its V8 flags may be set for a quick start and a quick exit. */
+  ownsProcess?: boolean;
 }
 
 /** Runs programs in QuickJS, in a pool of worker threads that start on need and never keep an idle process alive. */
@@ -20,7 +22,7 @@ export function createWorkerExecutor(options: WorkerExecutorOptions = {}): Execu
 
   function grow(): Connection {
     try {
-      const connection = connect(startThread);
+      const connection = connect((listener) => startThread(listener, options.ownsProcess ?? false));
       pool.push(connection);
       return connection;
     } catch (cause) {

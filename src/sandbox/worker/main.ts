@@ -1,5 +1,6 @@
 // The entry point of a worker thread. The build bundles it into one file, beside the engine and the image.
 import { readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { workerData } from "node:worker_threads";
 import { Channel } from "../channel.ts";
 import type { Command, Report } from "../protocol.ts";
@@ -10,7 +11,13 @@ import { serve } from "./server.ts";
 
 declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 
-const { end, board }: ThreadData = workerData;
+const { end, board, ownsProcess }: ThreadData = workerData;
+
+// By default V8 starts to optimize QuickJS during even an empty program, and the exit then waits about 100 ms for it.
+// With this budget it starts only once a program has done some real computing. It is set no sooner than this, because
+// any new flag makes V8 refuse the compiled code that Node ships for its own modules.
+if (ownsProcess) setFlagsFromString("--wasm-tiering-budget=100000000");
+
 const read = (name: string): Buffer => readFileSync(new URL(name, import.meta.url));
 const blueprint = { wasm: new WebAssembly.Module(read("quickjs.wasm")), ...readImage(read("guest.image")) };
 
@@ -29,3 +36,6 @@ function send(report: Report): void {
 
 const channel = new Channel<Report, Command>(end, receive, () => expecting);
 const handle = serve(blueprint, new TurnBoard(board), send);
+
+// The host is about to ask for its time zone. The first such question loads tables that all threads share.
+if (ownsProcess) new Intl.DateTimeFormat();

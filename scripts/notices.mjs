@@ -1,0 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** @param {string} folder */
+function licenceIn(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  if (!file) throw new Error(`${folder} has no licence file, so it cannot be bundled.`);
+  return readFileSync(join(folder, file), "utf8");
+}
+
+/**
+ * The licence of each package that went into a bundle.
+ * @param {import("esbuild").Metafile} metafile
+ */
+export function notices(metafile) {
+  const folders = Object.keys(metafile.inputs).map((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0]);
+  return [...new Set(folders.filter(Boolean))]
+    .sort()
+    .map((folder) => `${folder.split("node_modules/").at(-1)}\n\n${licenceIn(folder)}`)
+    .join("\n\n");
+}
