@@ -26,3 +26,26 @@ export function parseSeq(text: string): number {
 export function parseSeqs(texts: readonly string[]): number[] | undefined {
   return texts.length > 0 ? texts.map(parseSeq) : undefined;
 }
+
+/** A count that may be 0, such as a cursor. */
+export function parseAmount(text: string, flag: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw usageError(`${flag} cannot be "${text}".`, "Give a whole number from 0.");
+}
+
+/** `A:B`, where either bound may be left out. */
+export function parseRange(text: string): { start?: number; end?: number } {
+  const bounds = /^(\d{0,15}):(\d{0,15})$/.exec(text);
+  if (!bounds) throw usageError(`"${text}" is not a range.`, "Write it as 0:100, 100: or :100. The end is left out.");
+  const [start, end] = bounds.slice(1).map((bound) => (bound ? Number(bound) : undefined));
+  return { start, end };
+}
+
+/** Parses a flag's value, if the flag was given. */
+export function ifGiven<Value>(
+  text: string | undefined,
+  flag: string,
+  parse: (text: string, flag: string) => Value,
+): Value | undefined {
+  return text === undefined ? undefined : parse(text, flag);
+}

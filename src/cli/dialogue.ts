@@ -1,11 +1,13 @@
 import type { Execution, PendingAction } from "../api/execution.ts";
 import type { DecisionOptions, Runtime } from "../api/runtime.ts";
 import { PawlError } from "../errors.ts";
+import { harmless } from "../values/harmless.ts";
 import { openPrompt } from "./prompt.ts";
 import { type Answer, type Asker, askApproval, askResolution } from "./questions.ts";
 import type { Session } from "./session.ts";
 
 const LOOK_ELSEWHERE_MS = 500;
+const EDIT_REFUSALS = ["invalid_arguments", "denied", "too_large"];
 
 /** Asks about each pause in turn, until the execution ends or the person leaves it for later. */
 export async function askUntilSettled(
@@ -44,6 +46,10 @@ export async function askUntilSettled(
       }
       if (!answer && !signal.aborted) break;
       const decided = answer && (await send(runtime, id, answer, options));
+      if (decided instanceof PawlError) {
+        output.note(`${output.noteStyle.red("refused:")} ${harmless(decided.message)}`);
+        continue;
+      }
       if (!decided) output.note("This was decided elsewhere.");
       execution = decided ?? (await runtime.resume(id, options));
     }
@@ -53,19 +59,23 @@ export async function askUntilSettled(
   }
 }
 
-/** Gives nothing when another decision came first. */
+/** Gives nothing when another decision came first, and the error when edited arguments are refused. */
 async function send(
   runtime: Runtime,
   id: string,
   answer: Exclude<Answer, { verb: "each" }>,
   options: DecisionOptions,
-): Promise<Execution | undefined> {
+): Promise<Execution | PawlError | undefined> {
   try {
     if (answer.verb === "resolve") return await runtime.resolve(id, answer.seq, answer.resolution, options);
-    if (answer.verb === "approve") return await runtime.approve(id, { ...options, seqs: answer.seqs });
+    if (answer.verb === "approve") {
+      const { verb: _verb, ...approval } = answer;
+      return await runtime.approve(id, { ...options, ...approval });
+    }
     return await runtime.reject(id, { ...options, seqs: answer.seqs, continue: answer.continue });
   } catch (thrown) {
     if (thrown instanceof PawlError && thrown.code === "wrong_state") return undefined;
+    if (thrown instanceof PawlError && "args" in answer && EDIT_REFUSALS.includes(thrown.code)) return thrown;
     throw thrown;
   }
 }

@@ -30,12 +30,13 @@ export function follow(
       execution = await (await import("./dialogue.ts")).askUntilSettled(session, execution, options);
     }
     if (context.json) output.json(execution);
-    else report(session, execution, logsShown);
+    else await report(session, execution, logsShown);
     return exitStatus(execution);
   });
 }
 
-function exitStatusOf({ status }: Execution): ExitStatus {
+function exitStatusOf({ status, rollback }: Execution): ExitStatus {
+  if (rollback) return status === "rolled_back" ? EXIT.done : EXIT.failed;
   if (status === "completed") return EXIT.done;
   return status === "paused" || status === "running" ? EXIT.paused : EXIT.failed;
 }

@@ -1,9 +1,13 @@
 // How the parts of an execution read. All that these functions return is harmless.
-import type { Effect, PendingAction } from "../api/execution.ts";
+import type { Artifact, Effect, Origin, PendingAction } from "../api/execution.ts";
 import type { Failure } from "../journal/failure.ts";
 import { harmless, harmlessLine } from "../values/harmless.ts";
 import { render } from "../values/render.ts";
 import type { Style } from "./style.ts";
+import { table } from "./table.ts";
+
+const EARLIER_SHOWN = 200;
+const HASH_SHOWN = 12;
 
 export function indent(text: string, by = "  "): string {
   return by + text.replaceAll("\n", `\n${by}`);
@@ -15,6 +19,25 @@ export function count(amount: number, noun: string): string {
 
 export function callName(call: { seq: number; tool: string }): string {
   return `#${call.seq} ${harmlessLine(call.tool)}`;
+}
+
+export function originName({ executionId, seq }: Origin): string {
+  return `#${seq} of ${executionId}`;
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return count(bytes, "byte");
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export function artifactTable(artifacts: readonly Artifact[]): string {
+  const rows = artifacts.map(({ name, bytes, hash, preview }) => [
+    name,
+    size(bytes),
+    hash.slice(0, HASH_SHOWN),
+    preview,
+  ]);
+  return table(["NAME", "SIZE", "HASH", "PREVIEW"], rows);
 }
 
 /** One line, cut to about this length. */
@@ -33,14 +56,19 @@ export function resultText(result: unknown): string {
 
 /** `cut`: the arguments were longer than `maxLength`, and the text says so. */
 export function pendingText(action: PendingAction, style: Style, maxLength: number): { text: string; cut: boolean } {
-  const place = action.line === undefined ? "" : ` (line ${action.line})`;
+  const within = [action.line && `line ${action.line}`, action.step && `in step ${action.step}`].filter(Boolean);
+  const place = within.length > 0 ? ` (${harmlessLine(within.join(", "))})` : "";
   const reason = action.reason ? `: ${harmlessLine(action.reason)}` : "";
   const args = inFull(action.args);
   const cut = args.length > maxLength;
   const shown = cut
     ? `${harmless(render(action.args, { maxLength, multiline: true }))}\n${style.yellow(`(cut from ${args.length} characters)`)}`
     : args;
-  return { text: indent(`${style.bold(callName(action))}${style.dim(place + reason)}\n${indent(shown)}`), cut };
+  const earlier = (action.earlier ?? []).map(
+    (effect) => `${style.yellow("already done")} as ${originName(effect.origin)}: ${brief(effect.args, EARLIER_SHOWN)}`,
+  );
+  const body = indent([shown, ...earlier].join("\n"));
+  return { text: indent(`${style.bold(callName(action))}${style.dim(place + reason)}\n${body}`), cut };
 }
 
 export function failureLines({ code, message, line, source, hint }: Failure, style: Style): string[] {
@@ -52,5 +80,5 @@ export function failureLines({ code, message, line, source, hint }: Failure, sty
 }
 
 export function effectLine(effect: Effect): string {
-  return `  ${callName(effect)}: ${effect.state}`;
+  return `  ${callName(effect)}: ${effect.state}${effect.reused ? ` (reused ${originName(effect.reused)})` : ""}`;
 }

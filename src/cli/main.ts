@@ -6,7 +6,7 @@ const args = process.argv.slice(2);
 
 // Starting the sandbox's thread is the slowest step of a run, so it overlaps with loading everything else.
 const executor = createWorkerExecutor({ ownsProcess: true });
-if (["run", "approve", "resume", "resolve"].includes(args[0] ?? "")) executor.versions().catch(() => {});
+if (["run", "approve", "resume", "resolve", "retry"].includes(args[0] ?? "")) executor.versions().catch(() => {});
 
 const { runCommandLine } = await import("./program.ts");
 await runCommandLine(args, { executor, script: fileURLToPath(import.meta.url) });

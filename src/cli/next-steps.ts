@@ -1,4 +1,4 @@
-import type { Execution } from "../api/execution.ts";
+import type { Execution, ExecutionDetail } from "../api/execution.ts";
 import { harmlessLine } from "../values/harmless.ts";
 import type { CommandLine } from "./command-line.ts";
 import { count, pendingText } from "./lines.ts";
@@ -28,6 +28,16 @@ export function nextSteps(execution: Execution, commandLine: CommandLine, style:
   for (const action of unknown.slice(0, room.calls)) {
     const shown = pendingText(action, style, room.args);
     cut ||= shown.cut;
+    if (action.revert) {
+      lines.push(
+        "The revert of this call was sent, but no answer came. Check whether the effect was undone.",
+        shown.text,
+      );
+      offer("If it was, carry on with the rollback", "resolve", id, action.seq, "--result", "null");
+      offer("If it was not, send the revert again", "resolve", id, action.seq, "--retry");
+      offer("Or leave this effect standing, and carry on", "resolve", id, action.seq, "--fail", "It was left standing");
+      continue;
+    }
     lines.push("This call was sent, but no answer came. Check whether it took effect.", shown.text);
     offer("If it did, give its result in place of null", "resolve", id, action.seq, "--result", "null");
     offer("If it did not", "resolve", id, action.seq, "--fail", "It did not take effect");
@@ -49,6 +59,24 @@ export function nextSteps(execution: Execution, commandLine: CommandLine, style:
     offer("To reject", "reject", id);
   }
 
+  if (isOpenToRepair(execution)) {
+    const again = execution.rollback ? "To try again what is left" : "To undo its effects";
+    if (!execution.rollback)
+      offer("To go on without repeating its effects (add FILE or -e CODE for a corrected program)", "retry", id);
+    offer(again, "rollback", id);
+  }
+
   if (cut || Math.max(approvals.length, unknown.length) > room.calls) offer("To see it all in full", "show", id);
   return lines;
+}
+
+/** It ended badly, or its rollback did, with effects that still stand. */
+function isOpenToRepair({ status, pending, effects, unclaimed = [], retriedBy, rollback }: Execution): boolean {
+  if (status === "running" || status === "paused" || pending.length > 0 || retriedBy) return false;
+  const stands = [...effects, ...unclaimed].some(({ state }) => state === "applied");
+  return stands && (status !== "completed" || rollback !== undefined);
+}
+
+export function takeOver({ id, orphaned }: ExecutionDetail, commandLine: CommandLine): string[] {
+  return orphaned ? ["Its process is gone. To take it over:", `  ${harmlessLine(commandLine("resume", id))}`] : [];
 }

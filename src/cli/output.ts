@@ -9,10 +9,14 @@ export interface Output {
   /** A line of progress or advice, on stderr. */
   note(line: string): void;
   json(value: unknown): void;
-  writeOut(text: string): void;
+  /** As `json`, but one line on a terminal too. */
+  jsonLine(value: unknown): void;
+  writeOut(data: string | Uint8Array): void;
   writeErr(text: string): void;
   printStyle: Style;
   noteStyle: Style;
+  /** For long output: waits while the reader of stdout is behind. False once it has gone. */
+  keepPace(): Promise<boolean>;
   /** Waits until all that was written has left the process. False if stdout lost some of it. */
   flush(): Promise<boolean>;
 }
@@ -20,8 +24,13 @@ export interface Output {
 /** DEL, C1 controls, line separators and direction overrides: JSON lets them stand raw, and terminals act on them. */
 const RAW_IN_JSON = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
+/** The same JSON, safe on a terminal. */
+export function harmlessJson(text: string): string {
+  return text.replace(RAW_IN_JSON, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 interface Channel {
-  write(text: string): void;
+  write(data: string | Uint8Array): void;
   /** Gives the error that ended the stream, if one did. */
   drain(): Promise<NodeJS.ErrnoException | undefined>;
 }
@@ -34,10 +43,10 @@ function openChannel(stream: NodeJS.WriteStream): Channel {
     failure ??= error;
   });
   return {
-    write(text) {
+    write(data) {
       if (failure) return;
       written = new Promise((resolve) => {
-        write(text, (error) => {
+        write(data, (error) => {
           failure ??= error ?? undefined;
           resolve();
         });
@@ -64,13 +73,15 @@ export function claimOutput(): Output {
     stream.getColorDepth = () => 1;
   }
 
+  const writeJson = (value: unknown, indentation?: number): void =>
+    out.write(`${harmlessJson(JSON.stringify(toDisplayJson(value), null, indentation))}\n`);
+
   return {
     print: (line) => out.write(`${line}\n`),
     note: (line) => err.write(`${line}\n`),
-    json(value) {
-      const text = JSON.stringify(toDisplayJson(value), null, process.stdout.isTTY ? 2 : undefined);
-      out.write(`${text.replace(RAW_IN_JSON, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`);
-    },
+    json: (value) => writeJson(value, process.stdout.isTTY ? 2 : undefined),
+    jsonLine: (value) => writeJson(value),
+    keepPace: async () => (await out.drain()) === undefined,
     writeOut: out.write,
     writeErr: err.write,
     printStyle: styleFor(process.stdout, process.env),

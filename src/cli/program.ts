@@ -15,6 +15,13 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["resume", () => import("./commands/resume.ts")],
   ["resolve", () => import("./commands/resolve.ts")],
   ["cancel", () => import("./commands/cancel.ts")],
+  ["retry", () => import("./commands/retry.ts")],
+  ["rollback", () => import("./commands/rollback.ts")],
+  ["rule", () => import("./commands/rule.ts")],
+  ["snippet", () => import("./commands/snippet.ts")],
+  ["artifact", () => import("./commands/artifact.ts")],
+  ["export", () => import("./commands/export.ts")],
+  ["prune", () => import("./commands/prune.ts")],
   ["init", () => import("./commands/init.ts")],
 ]);
 
@@ -85,6 +92,6 @@ function reportError(thrown: unknown, output: Output, json: boolean): ExitStatus
     output.note(`${output.noteStyle.red("error:")} ${harmless(text)}`);
     if (hint) output.note(`hint: ${harmless(hint)}`);
   }
-  const ourFault = code === "internal" || code === "uncaught_exception" || code.startsWith("store_");
+  const ourFault = ["internal", "uncaught_exception", "artifact_damaged"].includes(code) || code.startsWith("store_");
   return ourFault ? EXIT.failed : EXIT.usage;
 }

@@ -14,7 +14,7 @@ export function logLine(text: string): string {
 export function progressLine(event: ExecutionEvent, style: Style): string | undefined {
   switch (event.type) {
     case "call_started":
-      return `→ ${callName(event)} ${style.dim(brief(event.args, ARGUMENTS_SHOWN))}`;
+      return `→ ${callName(event)} ${style.dim(event.preview === undefined ? brief(event.args, ARGUMENTS_SHOWN) : `${harmlessLine(event.preview.slice(0, ARGUMENTS_SHOWN))}…`)}`;
     case "call_settled": {
       const mark = { succeeded: style.green("✓"), failed: style.red("✗"), unknown: style.yellow("?") }[event.state];
       const error = event.error ? ` ${harmlessLine(event.error.message.slice(0, MESSAGE_SHOWN))}` : "";
@@ -24,6 +24,22 @@ export function progressLine(event: ExecutionEvent, style: Style): string | unde
       const share = [event.progress, event.total].filter((amount) => amount !== undefined).join("/");
       const words = [share, event.message?.slice(0, MESSAGE_SHOWN)].filter(Boolean).join(" ");
       return style.dim(`  #${event.seq} ${harmlessLine(words)}`);
+    }
+    case "chunk":
+      return indent(
+        harmless(event.text.replace(/\r?\n$/, "")),
+        style.dim(`  #${event.seq} ${harmlessLine(event.stream)} | `),
+      );
+    case "step_started":
+      return style.bold(`▸ ${harmlessLine(event.name)}`);
+    case "step_settled": {
+      const mark = event.state === "succeeded" ? style.green("✓") : style.red("✗");
+      return `${mark} step ${harmlessLine(event.name)} ${style.dim(`${Math.round(event.durationMs)} ms`)}`;
+    }
+    case "revert_settled": {
+      const mark = { reverted: style.green("↩"), left: style.red("✗"), unknown: style.yellow("?") }[event.state];
+      const reason = event.reason ? `: ${harmlessLine(event.reason.slice(0, MESSAGE_SHOWN))}` : "";
+      return `${mark} ${callName(event)} ${event.state === "unknown" ? "may or may not be reverted" : event.state}${reason}`;
     }
     case "log":
       return logLine(event.text);

@@ -1,11 +1,13 @@
 import type { PendingAction } from "../api/execution.ts";
-import type { Resolution } from "../api/runtime.ts";
+import type { ApproveOptions, Resolution } from "../api/runtime.ts";
+import { harmlessLine } from "../values/harmless.ts";
+import { toDisplayJson } from "../values/json.ts";
 import { callName, count, pendingText } from "./lines.ts";
 import { ALL, type Room, SOME } from "./next-steps.ts";
-import type { Output } from "./output.ts";
+import { harmlessJson, type Output } from "./output.ts";
 
 export type Answer =
-  | { verb: "approve"; seqs: number[] }
+  | ({ verb: "approve" } & Pick<ApproveOptions, "seqs" | "args" | "forRun" | "always">)
   | { verb: "reject"; seqs: number[]; continue: boolean }
   | { verb: "resolve"; seq: number; resolution: Resolution }
   /** Ask about one call at a time. */
@@ -21,16 +23,39 @@ export interface Asker {
 export async function askApproval(asker: Asker, actions: readonly PendingAction[]): Promise<Answer | undefined> {
   const seqs = actions.map(({ seq }) => seq);
   const several = actions.length > 1;
+  const [first] = actions;
+  const names = [...new Set(actions.map(({ tool }) => tool))];
+  const tools = names.length > 1 ? `these ${names.length} tools` : harmlessLine(names.join());
   asker.output.note(`\nWaiting for approval of ${count(actions.length, "call")}:`);
   const choice = await choose(asker, actions, several ? `Approve all ${actions.length}?` : "Approve?", {
     yes: "",
+    run: ` (yes to ${tools} for this run)`,
+    always: ` (yes to ${tools} from now on)`,
     no: " (ends the run)",
     skip: several ? " (the calls throw)" : " (the call throws)",
-    ...(several ? { each: " in turn" } : {}),
+    ...(several ? { each: " in turn" } : { edit: " the arguments" }),
   });
   if (choice === "yes") return { verb: "approve", seqs };
+  if (choice === "run") return { verb: "approve", seqs, forRun: true };
+  if (choice === "always") return { verb: "approve", seqs, always: true };
+  if (choice === "edit" && first) return askEdit(asker, first);
   if (choice === "each") return { verb: "each" };
   return choice === undefined ? undefined : { verb: "reject", seqs, continue: choice === "skip" };
+}
+
+async function askEdit(asker: Asker, action: PendingAction): Promise<Answer | undefined> {
+  const now = harmlessJson(JSON.stringify(toDisplayJson(action.args ?? null)));
+  if (now.length <= SOME.args) asker.output.note(`They are now: ${now}`);
+  for (;;) {
+    const text = await asker.ask("The arguments to send, as JSON on one line (Enter goes back):");
+    if (text === undefined) return undefined;
+    if (text === "") return askApproval(asker, [action]);
+    try {
+      return { verb: "approve", seqs: [action.seq], args: JSON.parse(text) };
+    } catch {
+      asker.output.note('That is not JSON. Keys and text go in double quotes: {"like": "this"}.');
+    }
+  }
 }
 
 /** Gives nothing for "later". */

@@ -1,16 +1,26 @@
-import { parseSeqs } from "../arguments.ts";
+import { Option } from "commander";
+import { ifGiven, parseJson, parseSeqs } from "../arguments.ts";
 import type { DefineCommand } from "../context.ts";
 import { follow } from "../follow.ts";
+
+interface Flags {
+  args?: string;
+  forRun?: boolean;
+  always?: boolean;
+}
 
 export const define: DefineCommand = (command, perform) => {
   command
     .description("approve calls that wait, carry on, and print the outcome")
     .argument("<id>", "the execution's id, or a unique prefix")
     .argument("[seq...]", "the numbers of the calls (default: all that wait)")
-    .action((id: string, numbers: string[]) =>
+    .option("--args <json>", "for one call: send these arguments in place of the program's")
+    .addOption(new Option("--for-run", "also approve later calls of these tools in this execution").conflicts("always"))
+    .option("--always", "also store a rule that approves these tools from now on")
+    .action((id: string, numbers: string[], flags: Flags) =>
       perform((context) => {
-        const seqs = parseSeqs(numbers);
-        return follow(context, ({ runtime }, options) => runtime.approve(id, { ...options, seqs }));
+        const approval = { ...flags, seqs: parseSeqs(numbers), args: ifGiven(flags.args, "--args", parseJson) };
+        return follow(context, ({ runtime }, options) => runtime.approve(id, { ...options, ...approval }));
       }),
     );
 };

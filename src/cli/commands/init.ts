@@ -28,6 +28,8 @@ const TEMPLATE = `// Pawl's config. Comments and trailing commas are allowed, an
   },
 
   // "hints": { "readOnly": ["tracker.list_*"] },
+  // "undo": { "tracker.create_issue": { "tool": "tracker.close_issue", "args": { "id": "$result.id" } } },
+  // "retention": { "expireDays": 7, "keepDays": 30 },
   // "limits": { "cpuMs": 30000, "wallMs": 600000, "memoryMb": 256 },
 }
 `;

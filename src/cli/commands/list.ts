@@ -1,45 +1,45 @@
 import { Option } from "commander";
-import type { ExecutionSummary } from "../../api/execution.ts";
 import { STATUSES, type Status } from "../../journal/store.ts";
 import { harmlessLine } from "../../values/harmless.ts";
-import { parseCount } from "../arguments.ts";
+import { ifGiven, parseCount } from "../arguments.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
 import { withSession } from "../session.ts";
+import { table, toSeconds } from "../table.ts";
+import { parseTime } from "../times.ts";
 
-const DESCRIPTION_SHOWN = 80;
+interface Flags {
+  status?: Status[];
+  principal?: string;
+  since?: string;
+  until?: string;
+  after?: string;
+  limit: string;
+}
 
 export const define: DefineCommand = (command, perform) => {
   command
     .description("list executions, newest first")
     .addOption(new Option("--status <status...>", "only those with one of these statuses").choices(STATUSES))
+    .option("--principal <name>", "only those that act for this principal")
+    .option("--since <time>", "only those started at or after this time, such as 2030-01-31, or 2d for two days ago")
+    .option("--until <time>", "only those started before this time")
+    .option("--after <id>", "continue a listing after this execution")
     .option("--limit <n>", "how many to list, at most 1000", "50")
-    .action((flags: { status?: Status[]; limit: string }) =>
+    .action((flags: Flags) =>
       perform((context) => {
+        const { status, principal, after } = flags;
         const limit = parseCount(flags.limit, "a limit");
+        const [since, until] = [ifGiven(flags.since, "--since", parseTime), ifGiven(flags.until, "--until", parseTime)];
+        const filters = { status, principal, since, until, after };
         return withSession(context, async ({ runtime, output, json, project }) => {
-          const executions = await runtime.list({ status: flags.status, limit });
+          const executions = await runtime.list({ ...filters, limit });
+          const rows = executions.map((each) => [each.id, each.status, toSeconds(each.createdAt), each.description]);
+          const such = Object.values(filters).some((filter) => filter !== undefined) ? "such " : "";
           if (json) output.json(executions);
-          else if (executions.length > 0) output.print(table(executions));
-          else output.note(`No ${flags.status ? "such " : ""}executions in ${harmlessLine(project.home)}.`);
+          else if (rows.length > 0) output.print(table(["ID", "STATUS", "STARTED", "DESCRIPTION"], rows));
+          else output.note(`No ${such}executions in ${harmlessLine(project.home)}.`);
           return EXIT.done;
         });
       }),
     );
 };
-
-function table(executions: readonly ExecutionSummary[]): string {
-  const heading = ["ID", "STATUS", "STARTED", "DESCRIPTION"];
-  const rows = [heading].concat(
-    executions.map(({ id, status, createdAt, description }) => [
-      id,
-      status,
-      createdAt.replace(/\.\d+Z$/, "Z"),
-      harmlessLine(
-        description.length > DESCRIPTION_SHOWN ? `${description.slice(0, DESCRIPTION_SHOWN)}…` : description,
-      ),
-    ]),
-  );
-  const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const lineOf = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
-  return rows.map((row) => lineOf(row).trimEnd()).join("\n");
-}

@@ -11,7 +11,7 @@ interface Flags {
 
 export const define: DefineCommand = (command, perform) => {
   command
-    .description("settle a call whose outcome is unknown, and carry on")
+    .description("settle a call or a revert whose outcome is unknown, and carry on")
     .argument("<id>", "the execution's id, or a unique prefix")
     .argument("<seq>", "the number of the call")
     .option("--retry", "it did not take effect: send it again")

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
-import { DEFAULT_LIMITS } from "../../journal/limits.ts";
-import { decodeText, readTextFile, type TextKind } from "../../setup/text-file.ts";
-import { parseJson, usageError } from "../arguments.ts";
+import { ifGiven, parseJson } from "../arguments.ts";
 import type { DefineCommand } from "../context.ts";
 import { follow } from "../follow.ts";
+import { readProgram } from "../read-program.ts";
 
 interface Flags {
   eval?: string;
@@ -11,11 +10,6 @@ interface Flags {
   description?: string;
   yes?: boolean;
 }
-
-/** The most that `maxSourceBytes` can be set to. The engine holds a program to the configured limit. */
-const PROGRAM: TextKind = { noun: "program", code: "invalid_argument", maxBytes: 64 * DEFAULT_LIMITS.maxSourceBytes };
-
-const WAYS = 'Name a file, pass -e "CODE", or pipe the program in.';
 
 export const define: DefineCommand = (command, perform) => {
   command
@@ -27,10 +21,8 @@ export const define: DefineCommand = (command, perform) => {
     .option("-y, --yes", "approve every call that is not denied")
     .action((file: string | undefined, flags: Flags) =>
       perform(async (context) => {
-        const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
+        const input = ifGiven(flags.input, "--input", parseJson);
         const code = await readProgram(file, flags.eval);
-        if (code === "" && flags.eval === undefined)
-          throw usageError("No program was given: the input is empty.", WAYS);
         const description = flags.description ?? (file && file !== "-" ? basename(file) : undefined);
         return follow(context, ({ runtime }, { signal, onEvent }) =>
           runtime.run(code, { signal, onEvent, input, description, approveAll: flags.yes }),
@@ -38,19 +30,3 @@ export const define: DefineCommand = (command, perform) => {
       }),
     );
 };
-
-async function readProgram(file: string | undefined, code: string | undefined): Promise<string> {
-  if (code !== undefined && file !== undefined) throw usageError("Both a file and -e were given.", WAYS);
-  if (code !== undefined) return code;
-  if (file !== undefined && file !== "-") return readTextFile(file, PROGRAM);
-  if (file === undefined && process.stdin.isTTY) throw usageError("No program was given.", WAYS);
-
-  const chunks: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of process.stdin) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > PROGRAM.maxBytes) break;
-  }
-  return decodeText(Buffer.concat(chunks), "stdin", PROGRAM);
-}

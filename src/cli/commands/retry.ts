@@ -1,0 +1,31 @@
+import { ifGiven, parseJson } from "../arguments.ts";
+import type { DefineCommand } from "../context.ts";
+import { follow } from "../follow.ts";
+import { readProgram } from "../read-program.ts";
+
+interface Flags {
+  eval?: string;
+  input?: string;
+  description?: string;
+  yes?: boolean;
+}
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("run a finished execution again, or a corrected program, without repeating its effects")
+    .argument("<id>", "the execution's id, or a unique prefix")
+    .argument("[file]", "the corrected program's file, or - for stdin (default: the same program)")
+    .option("-e, --eval <code>", "the corrected program itself")
+    .option("--input <json>", "the value of `input` in the program (default: the same)")
+    .option("--description <text>", "what list shows for it (default: the same)")
+    .option("-y, --yes", "approve every call that is not denied and cannot repeat an earlier effect")
+    .action((id: string, file: string | undefined, flags: Flags) =>
+      perform(async (context) => {
+        const input = ifGiven(flags.input, "--input", parseJson);
+        const code = file === undefined && flags.eval === undefined ? undefined : await readProgram(file, flags.eval);
+        return follow(context, ({ runtime }, { signal, onEvent }) =>
+          runtime.retry(id, code, { signal, onEvent, input, description: flags.description, approveAll: flags.yes }),
+        );
+      }),
+    );
+};

@@ -1,0 +1,108 @@
+import type { Snippet } from "../../api/lifecycle.ts";
+import type { JsonSchema } from "../../catalog/connector.ts";
+import { readTextFile, type TextKind } from "../../setup/text-file.ts";
+import { harmless, harmlessLine } from "../../values/harmless.ts";
+import { ifGiven, parseJson, usageError } from "../arguments.ts";
+import { type DefineCommand, EXIT } from "../context.ts";
+import { follow } from "../follow.ts";
+import { type Session, withSession } from "../session.ts";
+import { table } from "../table.ts";
+
+interface SaveFlags {
+  description?: string;
+  inputSchema?: string;
+  replace?: boolean;
+}
+
+const SCHEMA_FILE: TextKind = { noun: "schema file", code: "invalid_argument", maxBytes: 1024 * 1024 };
+
+export const define: DefineCommand = (command, perform) => {
+  const inSession = (work: (session: Session) => Promise<void>): Promise<void> =>
+    perform((context) => withSession(context, work).then(() => EXIT.done));
+
+  command.description("save a program that worked under a name, and run it again");
+  command
+    .command("save")
+    .description("save the program of a completed execution")
+    .argument("<id>", "the execution's id, or a unique prefix")
+    .argument("<name>", "letters, digits, hyphens and underscores")
+    .option("--description <text>", "what it does (default: the execution's description)")
+    .option("--input-schema <json>", "a JSON Schema for its input, or @FILE")
+    .option("--replace", "replace a snippet of that name")
+    .action((id: string, name: string, { description, inputSchema, replace }: SaveFlags) =>
+      inSession(async ({ runtime, output, json }) => {
+        const input = await ifGiven(inputSchema, "--input-schema", readSchema);
+        const snippet = await runtime.snippet.save(id, { name, description, input, replace });
+        if (json) output.json(snippet);
+        else output.print(`Saved ${harmlessLine(name)} as version ${snippet.version}.`);
+      }),
+    );
+  command
+    .command("list")
+    .description("list the saved snippets")
+    .action(() => inSession(list));
+  command
+    .command("show")
+    .description("show a snippet with its program")
+    .argument("<name>")
+    .action((name: string) =>
+      inSession(async ({ runtime, output, json }) => {
+        const snippet = await runtime.snippet.show(name);
+        if (json) output.json(snippet);
+        else output.print(page(snippet));
+      }),
+    );
+  command
+    .command("remove")
+    .description("remove a snippet; executions that have used it keep their copy")
+    .argument("<name>")
+    .action((name: string) =>
+      inSession(async ({ runtime, output, json }) => {
+        await runtime.snippet.remove(name);
+        if (json) output.json({ removed: name });
+        else output.print(`Removed ${harmlessLine(name)}.`);
+      }),
+    );
+  command
+    .command("run")
+    .description("run a snippet as a new execution")
+    .argument("<name>")
+    .option("--input <json>", "the value of `input` in the program")
+    .option("-y, --yes", "approve every call that is not denied")
+    .action((name: string, flags: { input?: string; yes?: boolean }) =>
+      perform((context) => {
+        const input = ifGiven(flags.input, "--input", parseJson);
+        return follow(context, ({ runtime }, { signal, onEvent }) =>
+          runtime.snippet.run(name, { signal, onEvent, input, approveAll: flags.yes }),
+        );
+      }),
+    );
+};
+
+/** The runtime checks that it is a schema. */
+async function readSchema(given: string, flag: string): Promise<JsonSchema> {
+  if (!given.startsWith("@")) return parseJson(given, flag) as JsonSchema;
+  const file = given.slice(1);
+  const text = readTextFile(file, SCHEMA_FILE);
+  if (text.trim() === "") throw usageError(`${file} is empty.`, "Put a JSON Schema in it.");
+  return (await import("../../setup/jsonc.ts")).parseJsonc(text, file).value as JsonSchema;
+}
+
+async function list({ runtime, output, json }: Session): Promise<void> {
+  const snippets = await runtime.snippet.list();
+  const rows = snippets.map((each) => [each.name, each.version, each.connectors.join(", "), each.description]);
+  if (json) output.json(snippets);
+  else if (rows.length > 0) output.print(table(["NAME", "VERSION", "CONNECTORS", "DESCRIPTION"], rows));
+  else output.note("No snippets are saved.");
+}
+
+/** The facts are comments, so that the page can be saved and edited as a program. */
+function page({ name, version, description, input, connectors, savedAt, executionId, code }: Snippet): string {
+  const facts = [
+    `${name}@${version}${description ? `: ${description}` : ""}`,
+    `saved: ${savedAt}, from execution ${executionId}`,
+    ...(connectors.length > 0 ? [`needs: ${connectors.join(", ")}`] : []),
+    ...(input === undefined ? [] : [`input: ${JSON.stringify(input)}`]),
+  ];
+  return [...facts.map((fact) => `// ${harmlessLine(fact)}`), harmless(code.trimEnd())].join("\n");
+}
