@@ -9,7 +9,7 @@ test("edited arguments are checked, then sent, and show keeps both", async () =>
   const id = await run(orders("a"));
   for (const [args, fault] of [
     ["{item}", "not valid JSON"],
-    ['{"item":1}', "Wrong arguments"],
+    ["{}", "Wrong arguments"],
     ['{"item":"gun"}', "denied"],
   ]) {
     expect(await pawl("approve", id, "--args", args)).toMatchObject({
@@ -20,7 +20,7 @@ test("edited arguments are checked, then sent, and show keeps both", async () =>
   expect((await pawl("approve", id, "--args", '{"item":"b"}')).status).toBe(0);
   expect(ledger()).toEqual(["order b"]);
   expect((await pawl("show", id)).stdout).toMatch(
-    /shop\.order \{ item: "b" \}\n +approve by .+ at 2.+\n +edited; the program gave \{ item: "a" \}/,
+    /shop\.order \{ item: 'b' \}\n +approve by .+ at 2.+\n +edited; the program gave \{ item: 'a' \}/,
   );
 });
 

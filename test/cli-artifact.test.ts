@@ -41,6 +41,13 @@ test("bytes that a tool saved reach a file exactly, and a terminal harmlessly", 
   expect((await onTerminal("artifact", id).ended).stdout).toContain("\\x1b[2J");
 });
 
+test("large arguments that a person edited are still shown as edited", async () => {
+  const { run, pawl } = createShop();
+  const id = await run('await shop.order({ item: "x".repeat(2e6) })');
+  await pawl("approve", id, "--args", '{"item":"a"}');
+  expect((await pawl("show", id)).stdout).toContain("the program gave (artifact 1.originalArgs, 2.0 MB)");
+});
+
 test("a wrong name, pointer or range is refused", async () => {
   const { run, pawl } = createShop();
   const id = await run("return [1]");

@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { createShop, orders } from "./support/shop.ts";
 
@@ -46,6 +48,20 @@ test("ending a follower leaves the execution as it is", async () => {
   follower.process.kill("SIGINT");
   await follower.ended;
   expect((await json("show", id)).value.status).toBe("paused");
+});
+
+test("the command makes spans through an SDK that NODE_OPTIONS registers", async () => {
+  const { pawl, write, env } = createShop();
+  const sdk = pathToFileURL(createRequire(import.meta.url).resolve("@opentelemetry/sdk-trace-node"));
+  write(
+    "tracing.mjs",
+    `import sdk from "${sdk}";
+    new sdk.NodeTracerProvider({ spanProcessors: [new sdk.SimpleSpanProcessor(new sdk.ConsoleSpanExporter())] }).register();`,
+  );
+  env.NODE_OPTIONS = "--import ./tracing.mjs";
+  const { status, stderr } = await pawl("run", "--yes", "-e", orders("a"));
+  expect(status).toBe(0);
+  expect(stderr).toMatch(/execute_tool shop\.order.*pawl execution/s);
 });
 
 test("an export has one record a line, with artifacts written out", async () => {

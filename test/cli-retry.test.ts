@@ -13,7 +13,7 @@ test("the printed retry command, given a corrected file, repeats no effect", asy
   const [repair, first] = (await json("list")).value;
   expect(fixed).toMatchObject({ status: 0, stdout: "kept\n" });
   expect(fixed.stderr).toContain(`#1 shop.order: applied (reused #1 of ${first.id})`);
-  expect(fixed.stderr).toMatch(/Unclaimed.*\n {2}#2 shop\.order \{ item: "b" \}: applied/);
+  expect(fixed.stderr).toMatch(/Unclaimed.*\n {2}#3 shop\.order \{ item: 'b' \}: applied \(#2 of/);
   expect(ledger()).toEqual(["order a", "order b"]);
 
   expect((await pawl("show", repair.id)).stdout).toMatch(new RegExp(`retry of: ${first.id}.*not sent.*Unclaimed`, "s"));
@@ -37,7 +37,7 @@ test("a call that matches no earlier effect of its tool asks despite --yes, and 
   const id = await run(`${orders("a")} ${FAIL}`, "--yes");
   const { status, stderr } = await pawl("retry", id, "--yes", "-e", orders("b"));
   expect(status).toBe(3);
-  expect(stderr).toContain(`already done as #1 of ${id}: { item: "a" }`);
+  expect(stderr).toContain(`already done as #1 of ${id}: { item: 'a' }`);
   expect(ledger()).toEqual(["order a"]);
 });
 

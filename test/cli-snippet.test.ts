@@ -60,7 +60,7 @@ test("steps are named in a question, a failure's report, show and the events", a
     await codemode.step("checking", () => { throw new Error("no stock") })`;
   expect((await pawl("run", "-e", code)).stderr).toContain("(line 1, in step buying)");
   const [{ id }] = (await json("list")).value;
-  const steps = /buying: succeeded \{ id: "id-a" \}\n.*checking: failed .*no stock/;
+  const steps = /buying: succeeded \{ id: 'id-a' \}\n.*checking: failed .*no stock/;
   expect((await pawl("approve", id)).stderr).toMatch(steps);
   expect((await pawl("show", id)).stdout).toMatch(steps);
   expect((await pawl("show", id, "--follow")).stdout).toMatch(/▸ buying.*✓ step buying.*▸ checking.*✗ step checking/s);

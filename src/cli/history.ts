@@ -4,6 +4,7 @@ import { harmless, harmlessLine } from "../values/harmless.ts";
 import { brief, callName, originName, size } from "./lines.ts";
 
 const VALUE_SHOWN = 160;
+const NOTHING = brief(undefined, VALUE_SHOWN);
 
 /** One line for a value, which may be an artifact and then is absent. `name` is what `artifact` reads it by. */
 export type ShowValue = (value: unknown, name: string) => string;
@@ -24,10 +25,10 @@ function decisionText({ verdict, by, at, reason, standing, revert }: DecisionDet
 
 /** Who let a call run, and with what change. */
 export function authorityLines(call: CallDetail, showValue: ShowValue): string[] {
-  const original = "originalArgs" in call ? showValue(call.originalArgs, `${call.seq}.originalArgs`) : undefined;
+  const original = showValue(call.originalArgs, `${call.seq}.originalArgs`);
   return [
     ...call.decisions.map(decisionText),
-    ...(original === undefined ? [] : [`edited; the program gave ${original}`]),
+    ...(original === NOTHING ? [] : [`edited; the program gave ${original}`]),
     ...(call.covered ? [`covered by ${harmlessLine(call.covered)}`] : []),
   ].map((line) => `    ${line}`);
 }
