@@ -13,6 +13,11 @@ export function callsSuite(run: Run): void {
     ]);
   });
 
+  test("a tool that is called through apply has the line of that call", async () => {
+    const { requests } = await run("\nawait svc.b.apply(null, [{}])");
+    expect(requests).toMatchObject([{ name: "b", line: 2 }]);
+  });
+
   test("any name reaches the host as it was spelt", async () => {
     const names = ["a-b", "a_b", "a.b", "3d.view", "delete", "then", "constructor", "__proto__", "toJSON", "查询"];
     const { requests } = await run("for (const name of input) await svc[name]({})", { input: encode(names) });

@@ -1,7 +1,7 @@
 import type { GuestSetup } from "../bridge.ts";
 import { define } from "./host.ts";
 import { run, step } from "./members.ts";
-import { callBuiltin, callTool } from "./requests.ts";
+import { callBuiltin, callSite, callTool } from "./requests.ts";
 
 /** Every string property is a tool, so the language's own uses of `then` and `toJSON` are told by their arguments. */
 function createConnector(connector: string): object {
@@ -22,14 +22,20 @@ function createConnector(connector: string): object {
     if (name === Symbol.toStringTag) return `connector ${connector}`;
     if (typeof name === "symbol") return name === Symbol.toPrimitive ? () => label : undefined;
     if (name === "then" && beingAwaited) return undefined;
-    return (...args: unknown[]) => {
+    const tool = (...args: unknown[]): unknown => {
       if (name === "then" && typeof args[0] === "function") return settle(args[0] as (value: unknown) => void);
       if (name === "toJSON" && typeof args[0] !== "object") return label;
-      return callTool(connector, name, args);
+      return callTool(connector, name, args, callSite(tool));
     };
+    return tool;
   };
   const proxy = new Proxy({}, handler);
   return proxy;
+}
+
+function builtin(name: string): (...args: unknown[]) => Promise<unknown> {
+  const member = (...args: unknown[]): Promise<unknown> => callBuiltin(name, args, callSite(member));
+  return member;
 }
 
 export function installConnectors({ connectors, executionId }: GuestSetup): void {
@@ -37,8 +43,8 @@ export function installConnectors({ connectors, executionId }: GuestSetup): void
   const codemode = {
     executionId,
     connectors: byName,
-    search: (...args: unknown[]) => callBuiltin("search", args),
-    describe: (...args: unknown[]) => callBuiltin("describe", args),
+    search: builtin("search"),
+    describe: builtin("describe"),
     run,
     step,
   };

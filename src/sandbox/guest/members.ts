@@ -27,8 +27,8 @@ export async function step(name: unknown, fn: unknown): Promise<unknown> {
     define(error, { hint: 'Wrap the work in a function: `await codemode.step("name", async () => { … })`.' });
     throw error;
   }
-  const site = callSite();
-  const number = await callBuiltin("step", [name]);
+  const site = callSite(step);
+  const number = await callBuiltin("step", [name], site);
   try {
     return await callBuiltin("step.end", [number, await fn()], site);
   } catch (error) {
@@ -38,7 +38,7 @@ export async function step(name: unknown, fn: unknown): Promise<unknown> {
 }
 
 export async function run(name: unknown, input: unknown): Promise<unknown> {
-  const site = callSite();
+  const site = callSite(run);
   let copy = input;
   try {
     copy = decode(encode(input, limits.maxValueBytes));

@@ -18,6 +18,7 @@ interface Waiter {
 }
 
 const { defineProperty, keys } = Object;
+const { captureStackTrace } = Error;
 const OWN = { __proto__: null, name: 1, message: 1, stack: 1, code: 1, toolName: 1, hint: 1 };
 
 /** By request number. It has no prototype for a program to plant anything on. */
@@ -43,13 +44,14 @@ function toolCallError(toolName: string, failure: CallFailure, stack: string): T
   return error;
 }
 
-/** The caller's stack. Its cost grows with its depth, and the program's own frame is among the first few. */
-export function callSite(): string {
+/** Where `entry` was called from. Each frame costs, and two are enough to see past a `call` or an `apply`. */
+export function callSite(entry: (...args: never[]) => unknown): string {
   const depth = Error.stackTraceLimit;
-  Error.stackTraceLimit = 5;
-  const { stack } = new Error();
+  const holder: { __proto__: null; stack?: unknown } = { __proto__: null };
+  Error.stackTraceLimit = 2;
+  captureStackTrace(holder, entry);
   Error.stackTraceLimit = depth;
-  return typeof stack === "string" ? stack : "";
+  return typeof holder.stack === "string" ? holder.stack : "";
 }
 
 function refuse(toolName: string, message: string, hint: string, stack: string): Promise<never> {
@@ -58,7 +60,7 @@ function refuse(toolName: string, message: string, hint: string, stack: string):
 }
 
 /** With no connector, it asks for a member of `codemode`. */
-function request(connector: string | undefined, name: string, args: unknown, stack = callSite()): Promise<unknown> {
+function request(connector: string | undefined, name: string, args: unknown, stack: string): Promise<unknown> {
   let seq: number;
   try {
     const encoded = encode(args, limits.maxValueBytes);
@@ -73,14 +75,15 @@ function request(connector: string | undefined, name: string, args: unknown, sta
   });
 }
 
-export function callTool(connector: string, name: string, args: unknown[]): Promise<unknown> {
-  if (args.length <= 1) return request(connector, name, args.length === 0 || args[0] === undefined ? {} : args[0]);
+export function callTool(connector: string, name: string, args: unknown[], site: string): Promise<unknown> {
+  if (args.length <= 1)
+    return request(connector, name, args.length === 0 || args[0] === undefined ? {} : args[0], site);
   const message = `${connector}.${name} takes one argument, and was given ${args.length}.`;
-  return refuse(`${connector}.${name}`, message, "Pass one object, with a property for each parameter.", callSite());
+  return refuse(`${connector}.${name}`, message, "Pass one object, with a property for each parameter.", site);
 }
 
 /** The one way in which a member of `codemode` reaches the host. */
-export function callBuiltin(name: string, args: unknown[], site?: string): Promise<unknown> {
+export function callBuiltin(name: string, args: unknown[], site: string): Promise<unknown> {
   return request(undefined, name, args, site);
 }
 

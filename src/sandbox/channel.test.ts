@@ -1,0 +1,36 @@
+import { MessageChannel } from "node:worker_threads";
+import { expect, test } from "vitest";
+import { Channel } from "./channel.ts";
+
+test("answers that are always ready arrive in order, and do not keep timers waiting", async () => {
+  const { port1, port2 } = new MessageChannel();
+  const counts = new SharedArrayBuffer(8);
+  const most = 200_000;
+  const answers: number[] = [];
+  let expecting = false;
+  let timerFired = false;
+  await new Promise<void>((done) => {
+    const echo: Channel<number, number> = new Channel(
+      { port: port2, counts, side: 1 },
+      (n) => echo.send(n),
+      () => false,
+    );
+    const asker = new Channel<number, number>({ port: port1, counts, side: 0 }, answered, () => expecting);
+    function ask() {
+      expecting = true;
+      asker.send(answers.length);
+      echo.drain();
+    }
+    function answered(n: number) {
+      expecting = false;
+      answers.push(n);
+      if (timerFired || answers.length === most) done();
+      else queueMicrotask(ask);
+    }
+    setTimeout(() => (timerFired = true), 1);
+    ask();
+  });
+  port1.close();
+  expect(timerFired).toBe(true);
+  expect(answers).toEqual(answers.map((_, index) => index));
+});
