@@ -104,3 +104,16 @@ test("any query gives distinct items, the same each time, and a smaller limit gi
     { seed: 1 },
   );
 });
+
+test("a name that the catalog does not know brings up the tool that looks it up, after the tool asked for", () => {
+  const from = indexOf(["mail.list_drafts", "mail.send_mail", "mail.search_contacts"].map((path) => tool(path)));
+  expect(paths("send mail to Ingrid", 2, from)).toEqual(["mail.send_mail", "mail.search_contacts"]);
+  expect(paths("who is Ingrid", 2, from)).toEqual([]);
+});
+
+test("words in the query's order, a name with nothing more in it, and a verb's synonym each break a tie", () => {
+  const first = (query: string, ...tools: SearchFields[]) => paths(query, 1, indexOf(tools))[0];
+  expect(first("pull request", tool("a.x", "request to pull"), tool("a.y", "pull the request"))).toBe("a.y");
+  expect(first("list the issues", tool("a.list_issue_types"), tool("a.list_issues"))).toBe("a.list_issues");
+  expect(first("remove a file", tool("a.copy_file"), tool("a.delete_file"))).toBe("a.delete_file");
+});

@@ -4,8 +4,17 @@ import { isStopWord, isUnspaced } from "./words.ts";
 /** The terms that one word of a query may stand for, each with a weight of at most 1. */
 export type Variants = Map<Term, number>;
 
-const WEIGHTS = { stop: 0.15, character: 0.4, typo: 0.6, prefix: 0.6, kin: 0.4, inside: 0.4, part: 0.4 };
+const WEIGHTS = { stop: 0.15, character: 0.4, typo: 0.4, prefix: 0.6, kin: 0.6, inside: 0.4, part: 0.4, synonym: 0.4 };
 const MAX_VARIANTS = 24;
+
+/** The verbs that interfaces use for the same five operations. */
+const SYNONYMS = [
+  "create add make new insert",
+  "get fetch retrieve read show view list",
+  "update edit modify change set",
+  "delete remove drop erase destroy",
+  "search find lookup query",
+].map((verbs) => verbs.split(" "));
 
 /** Whether one insertion, deletion, change or swap of neighbours turns one into the other. */
 function oneEditApart(a: string, b: string): boolean {
@@ -56,6 +65,7 @@ export function createVariantFinder({ byStem, byWord }: Postings): (word: string
     if (isStopWord(word) || isUnspaced(word) || !/\p{L}{2}/u.test(word)) return found;
 
     const stem = stemOf(word);
+    for (const verb of SYNONYMS.find((verbs) => verbs.includes(word)) ?? []) add(known(verb), WEIGHTS.synonym);
     for (const [other, term] of byInitial.get(word.slice(0, 2)) ?? []) {
       const shared = sharedStart(word, other);
       if (shared === word.length && !exact) add(term, WEIGHTS.prefix * Math.sqrt(shared / other.length));
