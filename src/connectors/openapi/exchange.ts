@@ -1,0 +1,188 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { ToolError } from "../../catalog/connector.ts";
+import { messageOf } from "../../errors.ts";
+import { harmlessLine } from "../../values/harmless.ts";
+import { toDisplayJson } from "../../values/json.ts";
+import { decodeAnswer } from "./decode-answer.ts";
+import {
+  type Answer,
+  type HttpClient,
+  type HttpRequest,
+  NotSent,
+  REDIRECTS,
+  readBody,
+  SAFE_METHODS,
+} from "./http-client.ts";
+import type { MediaKind } from "./media.ts";
+import type { Redact } from "./redact.ts";
+import { httpUrl } from "./servers.ts";
+
+const MAX_REDIRECTS = 5;
+const MAX_RETRIES = 3;
+const MAX_WAIT_MS = 60_000;
+const MAX_ERROR_BYTES = 128 * 1024;
+const MAX_EXCERPT = 500;
+/** GitHub's secondary rate limit is a 403. */
+const BUSY = new Set([403, 429, 503]);
+/** A gateway lost touch with the service (520 and 524 are Cloudflare's), or, for 302, "done" and "log in" look alike. */
+const INDEFINITE = new Set([302, 502, 504, 520, 524]);
+const NO_CREDENTIALS = { accept: "*/*" };
+
+export interface Exchange {
+  client: HttpClient;
+  request: HttpRequest;
+  /** Such as `POST /pets/{id}`: it holds no value. */
+  label: string;
+  /** The escaped pairs of the query that are credentials. */
+  secretQuery: readonly string[];
+  /** What the document says that a successful status holds. */
+  expected(status: number): MediaKind | undefined;
+  maxBytes: number;
+  timeoutMs: number | undefined;
+  redirectOrigins: ReadonlySet<string>;
+  redact: Redact;
+  signal: AbortSignal;
+  progress(message: string): void;
+}
+
+function retryAfterMs(answer: Answer): number | undefined {
+  const text = answer.header("retry-after")?.trim() ?? "";
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1000;
+  // Measured by the server's own clock, where it tells the time.
+  const wait = Date.parse(text) - (Date.parse(answer.header("date") ?? "") || Date.now());
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}
+
+/** The request that a redirect asks for, if it may be followed. */
+function redirected(exchange: Exchange, from: HttpRequest, url: URL): HttpRequest | undefined {
+  const home = exchange.request.url.origin;
+  if (url.origin !== home && !exchange.redirectOrigins.has(url.origin)) return undefined;
+  // Credentials are not picked up again once another origin has chosen the address.
+  const withKeys = url.origin === home && from.headers !== NO_CREDENTIALS;
+  const nameOf = (pair: string): string => pair.replace(/=.*/s, "");
+  const secret = new Set(exchange.secretQuery.map(nameOf));
+  const query = url.search.slice(1).split("&");
+  const kept = query.filter((pair) => pair !== "" && !secret.has(nameOf(pair)));
+  url.search = [...kept, ...(withKeys ? exchange.secretQuery : [])].join("&");
+  url.username = "";
+  url.password = "";
+  const { "content-type": _, ...headers } = from.headers;
+  return {
+    method: SAFE_METHODS.has(from.method) ? from.method : "GET",
+    url,
+    headers: withKeys ? headers : NO_CREDENTIALS,
+  };
+}
+
+async function errorBody(answer: Answer, redact: Redact): Promise<unknown> {
+  const bytes = await readBody(answer, MAX_ERROR_BYTES).catch(() => null);
+  if (!bytes) return bytes === null ? "(the body was cut off)" : "(the body is larger than 128 KB)";
+  const text = (): string => redact(new TextDecoder().decode(bytes));
+  try {
+    const body = decodeAnswer(bytes, answer.header("content-type"), true);
+    if (body instanceof Uint8Array) return text();
+    // Once for values, in which escapes are undone, and once for keys.
+    const json = JSON.stringify(toDisplayJson(body), (_, item) => (typeof item === "string" ? redact(item) : item));
+    return JSON.parse(json.replace(/"(?:[^"\\]|\\.)*"/g, redact));
+  } catch {
+    return text();
+  }
+}
+
+async function statusError(exchange: Exchange, answer: Answer, unknown: boolean, lead: string): Promise<ToolError> {
+  const { status } = answer;
+  const body = await errorBody(answer, exchange.redact);
+  const text = body === null ? "" : typeof body === "string" ? body : JSON.stringify(body);
+  const excerpt = harmlessLine(text.length > MAX_EXCERPT ? `${text.slice(0, MAX_EXCERPT)}…` : text);
+  const wait = retryAfterMs(answer);
+  const retryAfter = wait === undefined ? undefined : Math.ceil(wait / 1000);
+  const elsewhere = httpUrl(answer.header("location") ?? "")?.origin;
+  let hint: string | undefined;
+  if (status === 401) hint = 'Check the connector\'s "auth" and "headers".';
+  else if (retryAfter !== undefined) hint = `The service asks for a wait of ${retryAfter} s.`;
+  else if (REDIRECTS.has(status)) {
+    hint =
+      elsewhere !== undefined && elsewhere !== exchange.request.url.origin
+        ? `It redirects to ${exchange.redact(elsewhere)}. Correct "baseUrl", or for a read add that to "redirectOrigins".`
+        : `A write is never sent again, and a read follows at most ${MAX_REDIRECTS} redirects. Check "baseUrl".`;
+  }
+  return new ToolError("http_error", `${lead} answered ${status}${excerpt && `: ${excerpt}`}`, {
+    outcome: unknown ? "unknown" : "failed",
+    data: { status, body, ...(retryAfter !== undefined && { retryAfter }) },
+    hint,
+  });
+}
+
+async function resultOf(exchange: Exchange, answer: Answer): Promise<unknown> {
+  const { label, maxBytes, request, signal } = exchange;
+  const { status } = answer;
+  const write = !SAFE_METHODS.has(request.method);
+  const lost = (code: string, why: string, hint?: string): ToolError =>
+    new ToolError(code, `${label} ${write ? "was accepted with" : "answered"} status ${status}, but ${why}`, {
+      outcome: write || signal.aborted ? "unknown" : "failed",
+      data: { status },
+      hint: write ? "Its effect has happened: do not call it again." : hint,
+    });
+  let result: unknown;
+  try {
+    const bytes = await readBody(answer, maxBytes);
+    if (bytes !== undefined) {
+      const kind = exchange.expected(status);
+      if (request.method === "HEAD" || status === 204) return null;
+      result = kind === "binary" ? bytes : decodeAnswer(bytes, answer.header("content-type"), kind === "json");
+    }
+  } catch (thrown) {
+    const reason = Object(thrown).code === "ECONNRESET" ? "it was cut off" : exchange.redact(messageOf(thrown));
+    throw lost("invalid_response", `its body cannot be read: ${reason}`);
+  }
+  if (result !== undefined) return result;
+  const hint = 'Ask for less at a time, or raise "maxResponseBytes".';
+  throw lost("response_too_large", `its body is larger than ${maxBytes} bytes`, hint);
+}
+
+/** Sends a request and gives its decoded answer. Only a safe request is ever sent again. */
+export async function perform(exchange: Exchange): Promise<unknown> {
+  const { client, label, signal, redact } = exchange;
+  const write = !SAFE_METHODS.has(exchange.request.method);
+  let waitLeft = Math.min(MAX_WAIT_MS, exchange.timeoutMs ?? MAX_WAIT_MS);
+  let request = exchange.request;
+  let [redirects, retries] = [0, 0];
+  for (;;) {
+    // Only a 303 leads a write to a second request, and it says that the write was taken.
+    const taken = write && request !== exchange.request;
+    const lead = taken ? `${label} was accepted with status 303, but the request for its result` : label;
+    let answer: Answer;
+    try {
+      answer = await client.send(request, signal);
+    } catch (thrown) {
+      const unsent = thrown instanceof NotSent;
+      const what = unsent ? `could not be sent to ${request.url.origin}` : "got no answer";
+      throw new ToolError(
+        unsent ? "connector_down" : "connection_lost",
+        redact(`${lead} ${what}: ${messageOf(thrown)}`),
+        {
+          outcome: taken || (!unsent && (write || signal.aborted)) ? "unknown" : "failed",
+          hint:
+            unsent && !signal.aborted ? 'Check that the service is running, and that "baseUrl" is right.' : undefined,
+        },
+      );
+    }
+    const { status } = answer;
+    if (status >= 200 && status < 300) return resultOf(exchange, answer);
+    const safe = SAFE_METHODS.has(request.method);
+    const location = REDIRECTS.has(status) && (safe || status === 303) ? answer.header("location") : undefined;
+    const url = location === undefined ? undefined : httpUrl(location, request.url);
+    const next = url && redirects++ < MAX_REDIRECTS ? redirected(exchange, request, url) : undefined;
+    const wait = safe && BUSY.has(status) && retries++ < MAX_RETRIES ? retryAfterMs(answer) : undefined;
+    if (next === undefined && (wait === undefined || wait > waitLeft)) {
+      throw await statusError(exchange, answer, taken || (write && (status === 303 || INDEFINITE.has(status))), lead);
+    }
+    answer.discard();
+    request = next ?? request;
+    if (wait === undefined) continue;
+    waitLeft -= wait;
+    exchange.progress(`Waiting ${Math.ceil(wait / 1000)} s, as the service asks`);
+    // After an abort, the next turn reports it.
+    await delay(wait, undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,154 @@
+import { type Agent, Agent as HttpAgent, request as httpRequest, type IncomingMessage } from "node:http";
+import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
+import { pipeline, Readable, type Transform } from "node:stream";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { messageOf } from "../../errors.ts";
+import type { Fetch } from "./options.ts";
+
+export const SAFE_METHODS: ReadonlySet<string> = new Set(["GET", "HEAD", "OPTIONS"]);
+export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
+
+export interface HttpRequest {
+  method: string;
+  url: URL;
+  /** With lower-case names. */
+  headers: Record<string, string>;
+  body?: Uint8Array;
+}
+
+export interface Answer {
+  status: number;
+  header(name: string): string | undefined;
+  /** Decompressed. Throws if it is cut off. */
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  discard(): void;
+}
+
+export interface HttpClient {
+  /** Follows no redirect. Rejects with `NotSent` when no byte of the request can have left. */
+  send(request: HttpRequest, signal: AbortSignal): Promise<Answer>;
+  close(): void;
+}
+
+export class NotSent extends Error {}
+
+/** A pooled connection that the server had already closed. */
+class Stale extends Error {}
+
+/** The whole body, or nothing if it is larger than `limit`. */
+export async function readBody(answer: Answer, limit: number): Promise<Uint8Array | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of answer.chunks) {
+    size += chunk.length;
+    if (size > limit) {
+      answer.discard();
+      return undefined;
+    }
+    chunks.push(chunk);
+  }
+  const bytes = new Uint8Array(size);
+  chunks.reduce((offset, chunk) => {
+    bytes.set(chunk, offset);
+    return offset + chunk.length;
+  }, 0);
+  return bytes;
+}
+
+function decompressor({ headers, statusCode }: IncomingMessage, method: string): Transform | undefined {
+  if (method === "HEAD" || statusCode === 204 || headers["content-length"] === "0") return undefined;
+  const encoding = headers["content-encoding"]?.toLowerCase() ?? "";
+  if (encoding === "br") return createBrotliDecompress();
+  return ["gzip", "x-gzip", "deflate"].includes(encoding) ? createUnzip() : undefined;
+}
+
+function sendOnce({ method, url, headers, body }: HttpRequest, agent: Agent | false, signal: AbortSignal) {
+  return new Promise<Answer>((resolve, reject) => {
+    if (signal.aborted) throw new NotSent("it was aborted");
+    const secure = url.protocol === "https:";
+    const length = body && { "content-length": body.length };
+    const all = { "user-agent": "pawl", "accept-encoding": "gzip, br", ...headers, ...length };
+    const request = (secure ? httpsRequest : httpRequest)(url, { method, headers: all, agent });
+    let connected = false;
+    const abort = (): void => void request.destroy(new Error("it was aborted"));
+    signal.addEventListener("abort", abort);
+    request.once("close", () => {
+      signal.removeEventListener("abort", abort);
+      reject(new Error("the connection was closed"));
+    });
+    request.once("socket", (socket) => {
+      connected = request.reusedSocket;
+      if (connected) return;
+      socket.once(secure ? "secureConnect" : "connect", () => {
+        connected = true;
+      });
+    });
+    request.on("error", (error: NodeJS.ErrnoException) => {
+      const reason = error.message || error.code;
+      if (!connected) reject(new NotSent(reason));
+      else reject(request.reusedSocket && error.code === "ECONNRESET" ? new Stale(reason) : new Error(reason));
+    });
+    request.once("response", (incoming) => {
+      const inflate = decompressor(incoming, method);
+      resolve({
+        status: incoming.statusCode ?? 0,
+        header: (name) => incoming.headersDistinct[name]?.[0],
+        // A failure of either stream reaches whoever reads the last.
+        chunks: inflate ? pipeline(incoming, inflate, () => {}) : incoming,
+        discard: () => void incoming.destroy(),
+      });
+    });
+    request.end(body);
+  });
+}
+
+/** Node's `fetch` gives up after five silent minutes, and does not say whether a connection was ever made. */
+function nodeClient(): HttpClient {
+  const pooling = { keepAlive: true, timeout: 5000 };
+  const [http, https] = [new HttpAgent(pooling), new HttpsAgent(pooling)];
+  return {
+    async send(request, signal) {
+      // On a pooled connection, one that had merely gone stale would leave a write's outcome unknown.
+      if (!SAFE_METHODS.has(request.method)) return sendOnce(request, false, signal);
+      try {
+        return await sendOnce(request, request.url.protocol === "https:" ? https : http, signal);
+      } catch (thrown) {
+        if (!(thrown instanceof Stale)) throw thrown;
+        return sendOnce(request, false, signal);
+      }
+    },
+    close() {
+      http.destroy();
+      https.destroy();
+    },
+  };
+}
+
+const BEFORE_SENDING = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|^UNABLE_TO_VERIFY/;
+
+function fetchClient(fetch: Fetch): HttpClient {
+  return {
+    async send({ method, url, headers, body }, signal) {
+      if (signal.aborted) throw new NotSent("it was aborted");
+      try {
+        const response = await fetch(url.href, { method, headers, body, signal, redirect: "manual" });
+        const stream = response.body && Readable.from(response.body);
+        return {
+          status: response.status,
+          header: (name) => response.headers.get(name) ?? undefined,
+          chunks: stream ?? [],
+          discard: () => void stream?.on("error", () => {}).destroy(),
+        };
+      } catch (thrown) {
+        const cause: unknown = Object(thrown).cause ?? thrown;
+        const code = String(Object(cause).code);
+        throw new (BEFORE_SENDING.test(code) ? NotSent : Error)(messageOf(cause) || code);
+      }
+    },
+    close() {},
+  };
+}
+
+export function createHttpClient(fetch: Fetch | undefined): HttpClient {
+  return fetch ? fetchClient(fetch) : nodeClient();
+}

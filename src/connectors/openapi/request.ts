@@ -1,0 +1,131 @@
+import { type Arguments, blaming, refusal } from "./arguments.ts";
+import { encodeBody } from "./body.ts";
+import { stringifyExact } from "./exact-json.ts";
+import { isHeaderName, isHeaderValue, isStandard } from "./headers.ts";
+import { kindOfType } from "./media.ts";
+import { isNode, type Node, nodeOf, own, unescaped } from "./nodes.ts";
+import { GROUPS, type Operation, type Parameter, PLACEHOLDER, type Place, type Reserved } from "./operation.ts";
+import { encodeUnreserved, expand, pairsOf, percentEncode, scalar, verbatim } from "./styles.ts";
+
+/** The part of a request that comes from a program. All of it is escaped. */
+export interface Draft {
+  path: string;
+  query: string[];
+  cookies: string[];
+  headers: Record<string, string>;
+  body: Uint8Array | undefined;
+}
+
+/** Servers commonly stop at 8 to 64 KB. */
+const MAX_TARGET_LENGTH = 256 * 1024;
+
+function contentOf({ mediaType }: Parameter, value: unknown): unknown {
+  if (mediaType === undefined) return value;
+  return kindOfType(mediaType) === "json" ? stringifyExact(value) : scalar(value);
+}
+
+function pathOf({ route, parameters }: Operation, values: Node): [path: string, query: string[]] {
+  function fill(template: string, isSegment: boolean): string {
+    let last: string | undefined;
+    const text = template.replace(PLACEHOLDER, (_, name: string) => {
+      const parameter = parameters.find((each) => each.place === "path" && each.name === name);
+      const value = own(values, name);
+      if (parameter === undefined || value === undefined || value === null)
+        throw refusal(["path", name], "is required");
+      last = name;
+      return blaming(["path", name], () => expand(name, contentOf(parameter, value), parameter, percentEncode));
+    });
+    // Proxies and servers decode %2F, or drop what follows a semicolon, before they resolve dots.
+    if (last !== undefined && isSegment && /^$|(^|[/\\])\.\.?([/\\;]|$)/.test(unescaped(text))) {
+      throw refusal(["path", last], 'must not be empty, or hold "." or ".." as a step: it would name another resource');
+    }
+    return text;
+  }
+  // Some documents tell operations apart by a fragment, or by a query in the path.
+  const [path = "", query] = route.path.replace(/#.*/s, "").split("?");
+  const segments = path.replace(/^\//, "").split("/");
+  return [`/${segments.map((segment) => fill(segment, true)).join("/")}`, query ? [fill(query, false)] : []];
+}
+
+function pairsIn(operation: Operation, place: Place, args: Node, reserved: Reserved): string[] {
+  const group = GROUPS[place];
+  return operation.parameters.flatMap((parameter) => {
+    const value = parameter.place === place ? own(nodeOf(args[group]), parameter.name) : undefined;
+    if (value === undefined || (value === null && parameter.mediaType === undefined)) return [];
+    return blaming([group, parameter.name], () => {
+      const encode = parameter.allowReserved ? encodeUnreserved : percentEncode;
+      return pairsOf(parameter.name, contentOf(parameter, value), parameter, encode).map(([name, text]) => {
+        // The keys of an exploded object become names of their own.
+        const stem = name.replace(/\[.*/s, "");
+        if (name !== parameter.name && (reserved(place, stem) || stem === "_method")) {
+          throw new Error(`holds ${JSON.stringify(stem)}, which a program may not set`);
+        }
+        return `${percentEncode(name).replaceAll("%24", "$")}=${text}`;
+      });
+    });
+  });
+}
+
+function headerParameter({ parameters }: Operation, name: string): Parameter | undefined {
+  return parameters.find((each) => each.place === "header" && each.name.toLowerCase() === name.toLowerCase());
+}
+
+function headersOf(operation: Operation, given: Node, reserved: Reserved): Record<string, string> {
+  const entries = Object.entries(given).filter(([, value]) => value !== null);
+  const written = entries.map(([name, value]) =>
+    blaming(["headers", name], () => {
+      if (reserved("header", name)) throw new Error("is set by the host, and a program may not set it");
+      const parameter = headerParameter(operation, name);
+      if (!isHeaderName(name) || (!parameter && !isStandard(name)))
+        throw new Error("is not a header of this operation");
+      let text = parameter ? expand(name, contentOf(parameter, value), parameter, verbatim) : scalar(value);
+      if (parameter?.mediaType !== undefined && kindOfType(parameter.mediaType) === "json") {
+        text = text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+      }
+      if (!isHeaderValue(text)) throw new Error("must be one line of ASCII text");
+      return [name.toLowerCase(), text];
+    }),
+  );
+  return Object.fromEntries(written);
+}
+
+function acceptOf({ answers }: Operation): string {
+  const preferred = answers.flatMap(({ media }) => media.filter(({ kind }) => kind === media[0]?.kind));
+  const types = preferred.map(({ type, kind }) => (kind === "json" && type === "*/*" ? "application/json, */*" : type));
+  return [...new Set(types)].filter(isHeaderValue).join(", ") || "application/json, */*";
+}
+
+/** Throws `invalid_arguments` for what cannot be written, or would reach beyond the operation. */
+export function draftOf(root: Node, operation: Operation, args: Node, reserved: Reserved): Draft {
+  const [path, fixed] = pathOf(operation, nodeOf(args.path));
+  const query = [...fixed, ...pairsIn(operation, "query", args, reserved)];
+  if (query.reduce((sum, pair) => sum + pair.length, path.length) > MAX_TARGET_LENGTH) {
+    throw refusal([], "would make a URL longer than 256 KB; send less at a time");
+  }
+  const { "content-type": asked, ...given } = headersOf(operation, nodeOf(args.headers), reserved);
+  const offered = args.body === undefined ? undefined : operation.body?.media;
+  const body = offered && encodeBody(root, offered, args.body, asked);
+  const headers = { accept: acceptOf(operation), ...given, ...(body && { "content-type": body.type }) };
+  return { path, query, cookies: pairsIn(operation, "cookie", args, reserved), headers, body: body?.bytes };
+}
+
+/**
+ * The arguments as the input schema spells them: each header in its declared case, and without the headers that
+ * `draftOf` alone judges or the groups that are left empty.
+ */
+export function asDeclared(operation: Operation, { plain }: Arguments, reserved: Reserved): Node {
+  const args = { ...plain };
+  if (isNode(args.headers)) {
+    const entries = Object.entries(args.headers).flatMap(([name, value]) => {
+      const parameter = headerParameter(operation, name);
+      if (parameter) return [[parameter.name, value]];
+      return isStandard(name) || reserved("header", name) ? [] : [[name, value]];
+    });
+    args.headers = Object.fromEntries(entries);
+  }
+  for (const [place, group] of Object.entries(GROUPS)) {
+    const empty = isNode(args[group]) && Object.keys(args[group]).length === 0;
+    if (empty && !operation.parameters.some((parameter) => parameter.place === place)) delete args[group];
+  }
+  return args;
+}
