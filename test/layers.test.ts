@@ -8,12 +8,14 @@ const FLOORS = [
   "values",
   "journal catalog environment session",
   "api stores sandbox workspace/shell workspace/kernels workspace/debug",
-  "engine connectors/local connectors/mcp connectors/openapi connectors/workspace model-tools client cluster",
+  "engine connectors/local connectors/mcp connectors/incur connectors/openapi connectors/workspace model-tools client cluster",
   "setup agent",
   "mcp-server http acp ai-sdk",
   "cli",
 ];
 const FOLDERS = FLOORS.flatMap((names, floor) => names.split(" ").map((name) => ({ name, floor })));
+/** An incur program is reached through the MCP server that it holds. */
+const SIDEWAYS = ["connectors/incur connectors/mcp"];
 
 /** Runs `npm run layers` on a project that has only these files, and gives the ones it refuses. */
 function layers(files: Record<string, string>) {
@@ -50,7 +52,8 @@ test("every folder may import from itself and from lower floors, and from nowher
         const path = `src/${folder}/${to.name.replace("/", "-")}.ts`;
         const target = posix.relative(folder, `${to.name}/x.ts`);
         files[path] = `import { x } from "${target.startsWith(".") ? target : `./${target}`}";`;
-        if (to !== from && to.floor >= from.floor) forbidden.push(path);
+        if (to !== from && to.floor >= from.floor && !SIDEWAYS.includes(`${from.name} ${to.name}`))
+          forbidden.push(path);
       }
     }
   }

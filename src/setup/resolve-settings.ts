@@ -1,5 +1,6 @@
 import { configError, type Mistake, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
+import { programSource } from "./program-entry.ts";
 import { resolveServer, type ServerEntry } from "./server-entry.ts";
 import type { Config, ConnectorSource, Settings } from "./settings.ts";
 
@@ -14,6 +15,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   const unsetByServer = new Map<unknown, Mistake>();
   for (const mistake of unset) {
     const [key, name] = mistake.path;
+    if (key === "commands") continue;
     if (key !== "mcpServers") throw configError(origin, mistake);
     if (!unsetByServer.has(name)) unsetByServer.set(name, mistake);
   }
@@ -37,6 +39,9 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
 
   for (const [name, entry] of Object.entries(settings.mcpServers ?? {})) {
     add("mcpServers", name, serverSource(name, entry));
+  }
+  for (const [name, entry] of Object.entries(settings.commands ?? {})) {
+    add("commands", name, programSource(name, entry, origin, unset));
   }
   for (const [name, tools] of Object.entries(settings.tools ?? {})) {
     add("tools", name, { kind: "local", tools: typeof tools === "string" ? absolute(origin.folder, tools) : tools });

@@ -113,6 +113,15 @@ const server: Shapes = {
 /** Other clients write these. They are accepted and have no effect: only `policy` approves a call. */
 const foreignServerKeys: Shapes = { description: z.unknown(), autoApprove: z.unknown(), alwaysAllow: z.unknown() };
 
+const program: Shapes = {
+  command: filledText,
+  args: listOf(text),
+  env: namesTo(text),
+  cwd: filledText,
+  trust: flag,
+  disabled: flag,
+};
+
 const SERVER_ADVICE = {
   timeout: 'Use "timeoutMs", in milliseconds.',
   enabled: 'Remove it, or write "disabled": true.',
@@ -123,7 +132,7 @@ const SERVER_ADVICE = {
   transport: 'Name it "type".',
 };
 
-const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "tools"> = {
+const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "commands" | "tools"> = {
   policy: keys({ allow: listOf(rule), ask: listOf(rule), deny: listOf(rule) }),
   hints: keys({
     readOnly: listOf(filledText),
@@ -143,6 +152,7 @@ const SHAPES = {
   file: keys(
     {
       mcpServers: namesTo(keys({ ...server, ...foreignServerKeys }, SERVER_ADVICE)),
+      commands: namesTo(keys(program)),
       tools: namesTo(filledText),
       ...shared,
       $schema: text,
@@ -154,6 +164,7 @@ const SHAPES = {
       mcpServers: namesTo(
         keys({ ...server, ...foreignServerKeys, client: part("a connected MCP client", ["request"]) }, SERVER_ADVICE),
       ),
+      commands: namesTo(keys({ ...program, cli: part("an incur program", ["fetch", "serve"]) })),
       tools: namesTo(
         z.union([filledText, z.object({})], fault("must be a module's path or an object of tools", "Pass either.")),
       ),

@@ -62,7 +62,7 @@ export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin)
 }
 
 /** A project's own copy of a program wins over one on PATH, as it does in an npm script. */
-function resolveCommand(command: string, folder: string): string {
+export function resolveCommand(command: string, folder: string): string {
   if (/[/\\]/.test(command)) return absolute(folder, command);
   return findUpward(folder, join("node_modules", ".bin", command)) ?? command;
 }

@@ -1,4 +1,5 @@
 import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
+import type { IncurOptions } from "../connectors/incur/connector.ts";
 import type { LocalTools } from "../connectors/local/connector.ts";
 import type { McpServerOptions } from "../connectors/mcp/connector.ts";
 import type { Retention } from "../engine/parts.ts";
@@ -8,6 +9,8 @@ import type { Limits } from "../journal/limits.ts";
 /** The keys that a config file and the library's options share. */
 export interface Settings {
   mcpServers?: Record<string, (McpServerOptions & { disabled?: boolean }) | { disabled: true }>;
+  /** Command-line programs built with incur. */
+  commands?: Record<string, (IncurOptions & { disabled?: boolean }) | { disabled: true }>;
   /** A module's path or, in the library, the tools themselves. */
   tools?: Record<string, string | LocalTools>;
   policy?: PolicyRules;
@@ -24,6 +27,7 @@ export interface Settings {
 export type ConnectorSource =
   | { kind: "local"; tools: string | LocalTools }
   | { kind: "mcp"; server: McpServerOptions }
+  | { kind: "incur"; program: IncurOptions }
   /** It cannot be used in this process, which is no reason to stop the others. */
   | { kind: "unavailable"; error: PawlError }
   /** Hides a connector of the same name in a lower layer. */

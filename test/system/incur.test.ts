@@ -106,7 +106,7 @@ test.each([
 
 test("a run reads unasked, refuses a misspelt argument, waits for approval and pauses on a killed write", async () => {
   const { folder, options, notes } = program();
-  const runtime = await createRuntime({ home: folder, connectors: [createIncurConnector("shop", options)] });
+  const runtime = await createRuntime({ home: folder, commands: { shop: options } });
   onTestFinished(() => runtime.close());
   const misspelt = await runtime.run('return shop.echo(JSON.parse(\'{ "text": "a", "dry": true }\'))');
   expect(misspelt.error?.message).toContain("dry");
