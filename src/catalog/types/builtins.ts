@@ -1,0 +1,37 @@
+/** What every program has besides its connectors, as a `.d.ts` global script. */
+export const BUILTIN_DECLARATIONS: string = `/** The run's input. */
+declare const input: any;
+/** What a failed call throws. */
+declare class ToolCallError extends Error {
+  toolName: string;
+  code: string;
+  hint?: string;
+  /** A connector may add more, such as an HTTP status and body. */
+  [detail: string]: any;
+}
+declare const codemode: {
+  /** Finds tools and snippets, best first. */
+  search(query: string, options?: { limit?: number }): Promise<{
+    results: {
+      kind: "tool" | "snippet";
+      path: string;
+      connector: string;
+      name: string;
+      description: string;
+      signature: string;
+      asks: "never" | "sometimes" | "always";
+    }[];
+    total: number;
+    unavailable?: { connector: string; code: string; message: string; hint?: string }[];
+  }>;
+  /** Declarations for "connector", "connector.tool", "connector#Type" or "snippet:NAME". */
+  describe(path: string, options?: { maxLength?: number }): Promise<{ path: string; text: string; omitted: string[] }>;
+  /** Runs fn once and records its value, which is reused after a pause. */
+  step<T>(name: string, fn: () => T): Promise<Awaited<T>>;
+  /** Runs a saved snippet. */
+  run(snippet: string, input?: unknown): Promise<any>;
+  readonly executionId: string;
+  /** Each connector by its original name. */
+  readonly connectors: { [name: string]: { [tool: string]: (args?: unknown) => Promise<any> } };
+};
+`;

@@ -1,0 +1,30 @@
+import type { JsonSchema } from "../connector.ts";
+import { isKeywords } from "./keywords.ts";
+import { printNamed } from "./print.ts";
+import { readSchema } from "./tool-types.ts";
+import { pascalCase, TypeNames } from "./type-names.ts";
+import { type Named, reachable } from "./type-tree.ts";
+
+const MAX_COMMENT = 2000;
+
+/**
+ * TypeScript for a schema of any draft from 4 to 2020-12, or of OpenAPI: a type called `name`, then those that it needs.
+ * A `name` that cannot name a type is respelt. With `open`, objects also take the extra properties that the schema allows.
+ */
+export function schemaToTypeScript(
+  schema: JsonSchema,
+  name = "Schema",
+  { open = false }: { open?: boolean } = {},
+): string {
+  const names = new TypeNames();
+  const usable = /^[A-Z_$][\w$]*$|^[a-z]+[A-Z\d_][\w$]*$/.test(name);
+  const rootName = names.claim(usable ? name : pascalCase(name));
+  const nameFor = (hint: string | undefined): string => (hint === undefined ? rootName : names.claim(pascalCase(hint)));
+  const { type } = readSchema(schema, nameFor, { open, impliedTypes: false });
+  const recursive = type.is === "named" && type.named.name === rootName;
+  const root: Named = recursive
+    ? type.named
+    : { name: rootName, schema: isKeywords(schema) ? schema : {}, type: () => type };
+  const style = { direction: "input", qualifier: "", comments: MAX_COMMENT, open } as const;
+  return [...reachable([{ is: "named", named: root }])].map((named) => printNamed(named, style, "")).join("");
+}
