@@ -5,6 +5,7 @@ import { PawlError } from "../../src/errors.ts";
 import type { Clock } from "../../src/journal/clock.ts";
 import type { Store } from "../../src/journal/store.ts";
 import type { Executor, Pass } from "../../src/sandbox/executor.ts";
+import { createMemoryArtifactStore } from "../../src/stores/artifacts/memory.ts";
 import { createMemoryStore } from "../../src/stores/memory.ts";
 import type { Random } from "./random.ts";
 
@@ -16,7 +17,7 @@ export interface Fault {
   kind: (typeof FAULT_KINDS)[number];
 }
 
-const WRITES = new Set(["create", "append", "acquire", "release", "renew", "putDocument"]);
+const WRITES = new Set(["create", "append", "acquire", "release", "renew", "putDocument", "put"]);
 const LEASE_MS = 3000;
 const LISTING = {
   tools: [
@@ -26,7 +27,8 @@ const LISTING = {
     { name: "append", parallel: true },
     { name: "put", idempotent: true },
     { name: "gated" },
-  ],
+    { name: "large" },
+  ].map((tool) => ({ ...tool, revertible: true })),
 };
 
 interface Process {
@@ -47,7 +49,11 @@ const never = (): Promise<never> => new Promise(() => {});
 export class World {
   /** How often each effect was made, by idempotency key. */
   readonly ledger = new Map<string, number>();
+  /** How often each was reverted, and how often a `write` was made under each name. */
+  readonly reverted = new Map<string, number>();
+  readonly named = new Map<string, number>();
   readonly store: Store;
+  readonly artifacts = createMemoryArtifactStore();
   writes = 0;
   #now = 1_700_000_000_000;
   #timers: { at: number; fire: () => void }[] = [];
@@ -76,7 +82,9 @@ export class World {
     this.#process = process;
     this.#now += LEASE_MS + 1;
     return createEngine({
-      store: this.#storeOf(process),
+      store: this.#faulty(process, this.store),
+      artifacts: this.#faulty(process, this.artifacts),
+      retention: { automatic: false },
       executor: this.#executorOf(process),
       clock: this.#clockOf(process),
       connectors: [this.#connectorOf(process)],
@@ -142,21 +150,25 @@ export class World {
   }
 
   #connectorOf(process: Process): Connector {
-    const land = (tool: string, { idempotencyKey: key }: CallContext): unknown => {
+    const count = (counts: Map<string, number>, key: string) => counts.set(key, (counts.get(key) ?? 0) + 1);
+    const land = (tool: string, args: unknown, { idempotencyKey: key }: CallContext): unknown => {
       if (tool === "broken") return undefined;
       if (tool === "read") return { reading: ++this.#readings };
-      this.ledger.set(key, tool === "put" ? 1 : (this.ledger.get(key) ?? 0) + 1);
-      return { receipt: key };
+      if (tool !== "put" || !this.ledger.has(key)) count(this.ledger, key);
+      if (tool === "write") count(this.named, Object(args).name);
+      return tool === "large" ? { receipt: key, padding: "x".repeat(1_000_001) } : { receipt: key };
     };
+    const fly = (landing: Flight["land"]): Promise<unknown> =>
+      new Promise((resolve, reject) => {
+        if (!process.dead) this.#flights.push({ land: landing, resolve, reject });
+      });
     return {
       name: "w",
       trust: "local",
       values: "any",
       list: async () => LISTING,
-      call: (tool, _args, context) =>
-        new Promise((resolve, reject) => {
-          if (!process.dead) this.#flights.push({ land: () => land(tool, context), resolve, reject });
-        }),
+      call: (tool, args, context) => fly(() => land(tool, args, context)),
+      revert: async (_tool, _args, result) => void (await fly(() => count(this.reverted, Object(result).receipt))),
     };
   }
 
@@ -173,7 +185,7 @@ export class World {
     };
   }
 
-  #storeOf(process: Process): Store {
+  #faulty<T extends object>(process: Process, store: T): T {
     const operate = async (name: string, perform: () => Promise<unknown>): Promise<unknown> => {
       if (process.dead) return never();
       if (!WRITES.has(name)) return perform();
@@ -187,9 +199,9 @@ export class World {
       if (kind) throw new PawlError("store_failed", "The connection to the store broke.");
       return result;
     };
-    return new Proxy(this.store, {
-      get: (store, name: keyof Store) => {
-        const method = (...args: unknown[]) => Reflect.apply(store[name], store, args);
+    return new Proxy(store, {
+      get: (_store, name: string) => {
+        const method = (...args: unknown[]) => Reflect.apply(Object(store)[name], store, args);
         return name === "subscribe" ? method : (...args: unknown[]) => operate(name, () => method(...args));
       },
     });
