@@ -44,6 +44,11 @@ export interface DescribeOptions extends CatalogOptions {
   maxLength?: number;
 }
 
+export interface TypesOptions extends CatalogOptions {
+  /** Whether `input`, `codemode` and `ToolCallError` are declared too. Default true. */
+  builtins?: boolean;
+}
+
 export interface Description {
   path: string;
   /** TypeScript declarations. */

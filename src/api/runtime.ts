@@ -1,4 +1,13 @@
 import type { Status } from "../journal/store.ts";
+import type {
+  ConnectorSummary,
+  ConnectorsOptions,
+  DescribeOptions,
+  Description,
+  SearchOptions,
+  SearchResults,
+  TypesOptions,
+} from "./catalog.ts";
 import type { Execution, ExecutionDetail, ExecutionEvent, ExecutionSummary } from "./execution.ts";
 import type {
   ArtifactOptions,
@@ -113,6 +122,14 @@ export interface Runtime {
   export(id: string): AsyncIterable<string>;
   /** Expires what was left waiting and removes what finished long ago. */
   prune(options?: PruneOptions): Promise<PruneReport>;
+  /** Finds tools and snippets by what they do. */
+  search(query: string, options?: SearchOptions): Promise<SearchResults>;
+  /** The declarations of a connector, `connector.tool`, `connector#Type` or `snippet:NAME`, within a size budget. */
+  describe(path: string, options?: DescribeOptions): Promise<Description>;
+  /** A `.d.ts` of one connector, or of all, that compiles alone. */
+  types(connector?: string, options?: TypesOptions): Promise<string>;
+  /** Each connector's state. Servers whose tools are not cached are started. */
+  connectors(options?: ConnectorsOptions): Promise<ConnectorSummary[]>;
   readonly snippet: {
     /** Saves the program of a completed execution. */
     save(id: string, draft: SnippetDraft): Promise<Snippet>;

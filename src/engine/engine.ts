@@ -18,7 +18,7 @@ import { detailOf } from "./views/detail.ts";
 export function createEngine(parts: EngineParts): Runtime {
   const services = createServices(parts);
   const desk = new Desk(services);
-  const { store } = services;
+  const { store, catalog } = services;
   const { host } = desk;
 
   async function whileOpen<T>(work: () => Promise<T>): Promise<T> {
@@ -63,6 +63,13 @@ export function createEngine(parts: EngineParts): Runtime {
     },
     artifact: async (id, name, options = {}) => readArtifact(services, (await desk.read(id)).state, name, options),
     prune: (options = {}) => whileOpen(() => desk.housekeeping.prune(options)),
+    search: (query, { limit, ...viewer } = {}) =>
+      whileOpen(async () => (await import("./catalog/search.ts")).search(catalog, viewer, query, limit)),
+    describe: (path, { maxLength, ...viewer } = {}) =>
+      whileOpen(async () => (await import("./catalog/describe.ts")).describe(catalog, viewer, path, maxLength)),
+    types: (connector, { builtins = true, ...viewer } = {}) =>
+      whileOpen(async () => (await import("./catalog/describe.ts")).types(catalog, viewer, connector, builtins)),
+    connectors: ({ waitMs, ...viewer } = {}) => whileOpen(() => catalog.summaries(viewer, waitMs)),
     snippet: {
       save: async (id, draft) => saveSnippet(services, (await desk.read(id)).state, draft),
       list: () => whileOpen(() => listSnippets(store)),

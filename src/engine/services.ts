@@ -9,6 +9,8 @@ import type { Store } from "../journal/store.ts";
 import type { Executor } from "../sandbox/executor.ts";
 import { Digests } from "./calls/reexecute.ts";
 import { Snapshots } from "./calls/snapshots.ts";
+import { Catalog } from "./catalog/catalog.ts";
+import { Shapes } from "./catalog/shapes.ts";
 import { Lease } from "./host/lease.ts";
 import type { CredentialResolver, EngineParts, Hooks, PolicyResolver, Retention } from "./parts.ts";
 import type { Policy } from "./policy/policy.ts";
@@ -26,6 +28,8 @@ export interface Services {
   clock: Clock;
   lease: Lease;
   snapshots: Snapshots;
+  shapes: Shapes;
+  readonly catalog: Catalog;
   connectors: ReadonlyMap<string, Connector>;
   /** Each connector's global in a program. */
   globals: ReadonlyMap<string, string>;
@@ -51,7 +55,13 @@ export function createServices(parts: EngineParts): Services {
   }
   const policy = { rules: parts.policy ?? {}, hints: parts.hints ?? {} };
   const limits = Object.entries(parts.limits ?? {}).filter(([, value]) => value !== undefined);
+  let catalog: Catalog | undefined;
   return {
+    get catalog(): Catalog {
+      catalog ??= new Catalog(this);
+      return catalog;
+    },
+    shapes: new Shapes(store),
     store,
     artifacts: parts.artifacts,
     digests: new Digests(store),

@@ -3,8 +3,10 @@ import type { SettledRecord } from "../../journal/records.ts";
 import { decode, encode } from "../../values/codec.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { failureOf } from "../calls/failures.ts";
+import type { Viewer } from "../catalog/viewer.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import { checkSnippetUse, findSnippet, type RunnableSnippet } from "../lifecycle/snippets.ts";
+import type { Policy } from "../policy/policy.ts";
 import type { Services } from "../services.ts";
 
 const MAX_STEP_NAME_LENGTH = 200;
@@ -52,6 +54,7 @@ export class Builtins {
 
   async #find(seq: number, name: string, args: Encoded): Promise<Answer> {
     const [first, second] = decode(args) as unknown[];
+    const { catalog } = this.#services;
     switch (name) {
       case "step":
         if (typeof first === "string" && first !== "")
@@ -65,11 +68,37 @@ export class Builtins {
           endsStep: this.#stepNumbered(first),
           stepError: String(second).slice(0, MAX_STEP_ERROR_LENGTH),
         };
+      case "search":
+        return {
+          value: await this.#ask(async (viewer) =>
+            (await import("../catalog/search.ts")).search(catalog, viewer, first, Object(second).limit),
+          ),
+        };
+      case "describe":
+        return {
+          value: await this.#ask(async (viewer) =>
+            (await import("../catalog/describe.ts")).describe(catalog, viewer, first, Object(second).maxLength),
+          ),
+        };
       case "run":
         return { value: await this.#snippet(first, second) };
       default:
         throw new PawlError("unknown_tool", `codemode.${name} is not available here.`);
     }
+  }
+
+  /** Puts a question to the catalog as this execution sees it. A store error is retried, and any other is the answer. */
+  async #ask<T>(question: (viewer: Viewer) => Promise<T>): Promise<T> {
+    const { principal, scope, policy } = this.#journal.state.start;
+    const viewer = { principal, scope, pinnedPolicy: JSON.parse(policy) as Policy };
+    const { answer } = await this.#journal.persist(async () => {
+      const asked = question(viewer);
+      await asked.catch((thrown: unknown) => {
+        if (thrown instanceof PawlError && thrown.code.startsWith("store_")) throw thrown;
+      });
+      return { answer: asked };
+    });
+    return answer;
   }
 
   #stepNumbered(seq: unknown): number {

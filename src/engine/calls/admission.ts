@@ -4,7 +4,7 @@ import { messageOf, PawlError } from "../../errors.ts";
 import { inheritedValues } from "../../journal/effects.ts";
 import type { SettledRecord } from "../../journal/records.ts";
 import { argumentsText, callIdOf, type ExecutionState } from "../../journal/state.ts";
-import { encode } from "../../values/codec.ts";
+import { decode, encode } from "../../values/codec.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { CallInfo } from "../parts.ts";
 import { judge, type Ruling, stricter } from "../policy/policy.ts";
@@ -48,7 +48,7 @@ export function infoOf(state: ExecutionState, { call, source, tool, claims }: Ad
   };
 }
 
-export function sendingOf({ hooks, digests }: Services, journal: JournalWriter, admitted: Admitted): Sending {
+export function sendingOf({ hooks, digests, shapes }: Services, journal: JournalWriter, admitted: Admitted): Sending {
   const { call, source, tool, pinnedTool } = admitted;
   const { connector } = source;
   const { name, timeoutMs } = tool.definition;
@@ -62,6 +62,13 @@ export function sendingOf({ hooks, digests }: Services, journal: JournalWriter, 
     timeoutMs,
     perform: (context) => connector.call(name, argumentsFor(connector, argumentsText(call)), context),
     transform: hooks.transformResult && ((result) => hooks.transformResult?.(infoOf(journal.state, admitted), result)),
+    observe(result, value) {
+      if (withheld || tool.definition.output !== undefined) return;
+      // What the program sees is the decoded value, but decoding a large one only to sample it would cost too much.
+      shapes.learn(source.caller.principal, connector.name, name, () =>
+        value.length < 100_000 ? decode(value) : result,
+      );
+    },
     digest: withheld ? (value) => journal.persist(() => digests.of(journal.state.id, call.seq, value)) : undefined,
   };
 }

@@ -20,6 +20,8 @@ export interface Sending {
   timeoutMs: number | undefined;
   perform(context: CallContext): Promise<unknown>;
   transform?: (result: unknown) => unknown;
+  /** Shown each result that is kept, and its encoding. */
+  observe?: (result: unknown, value: Encoded) => void;
   /** Set if the result must not be stored. */
   digest?: (value: Encoded) => Promise<string>;
 }
@@ -95,7 +97,7 @@ export class Attempt {
   }
 
   async #call(): Promise<Answer> {
-    const { seq, path, idempotencyKey, source, write, perform, transform, digest } = this.#sending;
+    const { seq, path, idempotencyKey, source, write, perform, transform, observe, digest } = this.#sending;
     const { credentials } = source.caller;
     const signal = (): AbortSignal => this.#abortController().signal;
     let result: unknown;
@@ -109,10 +111,9 @@ export class Attempt {
       return { kind: "unanswered", reason: this.#interruption?.message ?? failure.message };
     }
     try {
-      const value = encode(
-        transform ? await transform(result) : result,
-        this.#journal.state.start.limits.maxValueBytes,
-      );
+      if (transform) result = await transform(result);
+      const value = encode(result, this.#journal.state.start.limits.maxValueBytes);
+      observe?.(result, value);
       return { kind: "value", value, digest: digest && (await digest(value)) };
     } catch (thrown) {
       const code = Object(thrown).code === "too_large" ? "result_too_large" : "invalid_result";

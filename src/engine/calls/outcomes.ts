@@ -56,7 +56,6 @@ export function recordRuling(journal: JournalWriter, call: Call): void {
 /** Closes the books once the program is over and nothing is in flight: each started call gets its last record. */
 export function recordLeftovers(journal: JournalWriter): void {
   const abandoned: Call[] = [];
-  const unknown: Call[] = [];
   for (const call of journal.state.calls) {
     if (call.request.type !== "call" || !isOpen(call)) continue;
     const [at, seq] = [journal.now(), call.seq];
@@ -64,7 +63,6 @@ export function recordLeftovers(journal: JournalWriter): void {
     else if (call.phase === "unknown" || isInDoubt(call)) {
       const reason = call.phase === "unknown" && call.reason ? call.reason : "the execution ended before it answered";
       journal.add({ type: "unknown", at, seq, reason, final: true });
-      unknown.push(call);
     } else if (call.attempts > 0) {
       journal.add({ type: "settled", at, seq, failure: { code: "aborted", message: "The execution ended first." } });
     } else if (call.decisions.at(-1)?.verdict !== "reject") abandoned.push(call);
@@ -79,7 +77,6 @@ export function recordLeftovers(journal: JournalWriter): void {
     );
     warn(`These effects of earlier executions were left unclaimed, and still stand: ${listed(names)}.`);
   }
-  if (unknown.length > 0) warn(`These calls had no answer when the execution ended: ${named(unknown)}.`);
 }
 
 function named(calls: Call[]): string {

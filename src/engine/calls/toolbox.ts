@@ -117,7 +117,8 @@ export class Toolbox {
     const near = nearest(name, visible);
     const some = `${visible.slice(0, 20).join(", ")}${visible.length > 20 ? ", …" : ""}`;
     const hint = near ? `Did you mean ${global}.${near}?` : `Its tools: ${some || "none"}.`;
-    return new PawlError("unknown_tool", `${global} has no tool "${name.slice(0, 200)}". ${hint}`, { hint });
+    // In the message, since that is all that most programs pass on of an error.
+    return new PawlError("unknown_tool", `${global} has no tool "${name.slice(0, 200)}". ${hint}`);
   }
 }
 

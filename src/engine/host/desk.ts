@@ -55,7 +55,9 @@ export class Desk {
   }
 
   close(): Promise<void> {
-    this.#closing ??= Promise.all([this.housekeeping.close(), this.host.close()]).then(() => {});
+    this.#closing ??= Promise.all([this.housekeeping.close(), this.host.close()]).then(() =>
+      this.services.shapes.saved(),
+    );
     return this.#closing;
   }
 }

@@ -69,6 +69,18 @@ function reasonToAsk(subject: Subject, claims: Claims): string | undefined {
   return claims.openWorld ? "it reaches the outside world" : undefined;
 }
 
+/** Whether a tool's calls wait for a person, before their arguments are known. */
+export function asksOf(policy: Policy, subject: Subject): "never" | "sometimes" | "always" {
+  const matching = (verdict: Verdict): Rule[] =>
+    policy.rules[verdict]?.filter((rule) => matchesAny([globOf(rule)], subject.paths)) ?? [];
+  const [ask, allow] = [matching("ask"), matching("allow")];
+  const isPlain = (rule: Rule): boolean => typeof rule === "string";
+  if (ask.some(isPlain)) return "always";
+  const runsUnasked = allow.some(isPlain) || judge({ ...policy, rules: {} }, subject, undefined).verdict === "allow";
+  if (runsUnasked) return ask.length > 0 ? "sometimes" : "never";
+  return allow.length > 0 ? "sometimes" : "always";
+}
+
 const STRICTNESS: Readonly<Record<Verdict, number>> = { allow: 0, ask: 1, deny: 2 };
 
 export function stricter(a: Ruling, b: Ruling): Ruling {

@@ -1,0 +1,72 @@
+import type { ConnectorSummary, Unavailable } from "../../api/catalog.ts";
+import type { Connector } from "../../catalog/connector.ts";
+import { nearest } from "../../catalog/nearest.ts";
+import { PawlError } from "../../errors.ts";
+import { scopeReaches } from "../policy/policy.ts";
+import type { Services } from "../services.ts";
+import { compact } from "../views/fields.ts";
+import { type Listed, Listings, STARTING } from "./listings.ts";
+import { type Viewer, visibleTools } from "./viewer.ts";
+
+export interface Survey {
+  listed: Listed[];
+  unavailable: Unavailable[];
+}
+
+/** The connectors of one engine, as a viewer may see them. */
+export class Catalog {
+  readonly services: Services;
+  readonly #listings: Listings;
+
+  constructor(services: Services) {
+    this.services = services;
+    this.#listings = new Listings(services);
+  }
+
+  /** Those that the viewer's scope reaches, with their globals. */
+  connectors({ scope }: Viewer): { connector: Connector; global: string }[] {
+    return [...this.services.connectors.values()]
+      .map((connector) => ({ connector, global: this.services.globals.get(connector.name) ?? connector.name }))
+      .filter(({ connector, global }) => scopeReaches(scope, [connector.name, global]));
+  }
+
+  async survey(viewer: Viewer, waitMs?: number): Promise<Survey> {
+    const all = await Promise.all(
+      this.connectors(viewer).map(({ connector }) => this.#listings.of(connector, viewer.principal, waitMs)),
+    );
+    return { listed: all.filter((each) => "index" in each), unavailable: all.filter((each) => "code" in each) };
+  }
+
+  /** Lists one connector, by its name or its global. Rejects if there is none, or if it is down. */
+  async one(viewer: Viewer, name: string): Promise<Listed> {
+    const reached = this.connectors(viewer);
+    const found =
+      reached.find(({ global }) => global === name) ?? reached.find(({ connector }) => connector.name === name);
+    if (!found) {
+      const globals = reached.map(({ global }) => global);
+      const near = nearest(name, globals);
+      const hint = near ? `Did you mean ${near}?` : `The connectors: ${globals.slice(0, 50).join(", ") || "none"}.`;
+      throw new PawlError("not_found", `There is no connector "${name.slice(0, 200)}".`, { hint });
+    }
+    const listed = await this.#listings.of(found.connector, viewer.principal);
+    if ("code" in listed) throw new PawlError(listed.code, listed.message, { hint: listed.hint });
+    return listed;
+  }
+
+  async summaries(viewer: Viewer, waitMs?: number): Promise<ConnectorSummary[]> {
+    return Promise.all(
+      this.connectors(viewer).map(async ({ connector, global }): Promise<ConnectorSummary> => {
+        const { name } = connector;
+        const listed = await this.#listings.of(connector, viewer.principal, waitMs);
+        if ("index" in listed) {
+          const tools = visibleTools(this.services, viewer, listed).length;
+          return compact({ name, global, state: "ready", tools, instructions: listed.listing.instructions });
+        }
+        const { connector: _name, ...error } = listed;
+        return error.code === STARTING
+          ? { name, global, state: "starting", tools: 0 }
+          : { name, global, state: "down", tools: 0, error };
+      }),
+    );
+  }
+}

@@ -1,0 +1,109 @@
+import type { SearchHit, SearchResults } from "../../api/catalog.ts";
+import type { SnippetSummary } from "../../api/lifecycle.ts";
+import { createSearchIndex } from "../../catalog/search/search-index.ts";
+import { signatureOf, snippetSignature } from "../../catalog/types/describe.ts";
+import { PawlError } from "../../errors.ts";
+import type { IndexedTool } from "../calls/tool-index.ts";
+import { listSnippets } from "../lifecycle/snippets.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Listed } from "./listings.ts";
+import { entryOf, isVisible, type Viewer } from "./viewer.ts";
+
+const DEFAULT_LIMIT = 10;
+const MAX_LIMIT = 50;
+const MAX_QUERY_LENGTH = 10_000;
+const DESCRIPTION_LENGTH = 300;
+/** How long a search waits for a connector that is starting. */
+const WAIT_MS = 10_000;
+/** Principals may see different tools. This many of their indexes are kept. */
+const KEPT_INDEXES = 4;
+
+type Item = { listed: Listed; tool: IndexedTool } | { snippet: SnippetSummary };
+type Index = ReturnType<typeof createSearchIndex<Item>>;
+
+const indexes = new WeakMap<Catalog, { parts: unknown[]; index: Index }[]>();
+
+function indexFor(catalog: Catalog, listings: Listed[], snippets: SnippetSummary[]): Index {
+  const parts = [...listings.map((listed) => listed.index), JSON.stringify(snippets)];
+  const kept = indexes.get(catalog) ?? [];
+  const found = kept.find(
+    (each) => each.parts.length === parts.length && each.parts.every((part, at) => part === parts[at]),
+  );
+  if (found) return found.index;
+  const items: Item[] = [
+    ...listings.flatMap((listed) => listed.index.tools.map((tool) => ({ listed, tool }))),
+    ...snippets.map((snippet) => ({ snippet })),
+  ];
+  const index = createSearchIndex(items, (item) => {
+    const { name, description, input } = "snippet" in item ? item.snippet : item.tool.definition;
+    return { connector: "snippet" in item ? "snippet" : item.listed.connector.name, name, description, input };
+  });
+  indexes.set(catalog, [{ parts, index }, ...kept].slice(0, KEPT_INDEXES));
+  return index;
+}
+
+export async function search(
+  catalog: Catalog,
+  viewer: Viewer,
+  query: unknown,
+  limit: unknown = DEFAULT_LIMIT,
+): Promise<SearchResults> {
+  if (typeof query !== "string" || query.length > MAX_QUERY_LENGTH) {
+    throw new PawlError("invalid_argument", `A query is text of at most ${MAX_QUERY_LENGTH} characters.`);
+  }
+  if (typeof limit !== "number" || !Number.isInteger(limit) || limit < 1) {
+    throw new PawlError("invalid_argument", `"limit" must be a whole number from 1 to ${MAX_LIMIT}.`);
+  }
+  const { services } = catalog;
+  const { listed, unavailable } = await catalog.survey(viewer, WAIT_MS);
+  const index = indexFor(catalog, listed, await listSnippets(services.store));
+  const reached = new Set(catalog.connectors(viewer).map(({ connector }) => connector.name));
+  const hidesTools =
+    viewer.scope !== undefined || services.policy.rules.deny?.length || viewer.pinnedPolicy?.rules.deny?.length;
+  const filter = (item: Item): boolean =>
+    "snippet" in item
+      ? item.snippet.connectors.every((name) => reached.has(name))
+      : !hidesTools || isVisible(services, viewer, item.listed, item.tool);
+  const { items, total } = index.search(query, { limit: Math.min(limit, MAX_LIMIT), filter });
+  const results = await Promise.all(items.map((item) => hitOf(catalog, viewer, item)));
+  return { results, total, ...(unavailable.length > 0 && { unavailable }) };
+}
+
+async function hitOf({ services }: Catalog, viewer: Viewer, item: Item): Promise<SearchHit> {
+  if ("snippet" in item) {
+    const { name, description } = item.snippet;
+    const signature = snippetSignature(item.snippet);
+    return {
+      kind: "snippet",
+      path: `snippet:${name}`,
+      connector: "",
+      name,
+      description: brief(description),
+      signature,
+      asks: "sometimes",
+    };
+  }
+  const connector = await entryOf(services, viewer, item.listed, [item.tool]);
+  const tool = connector.tools[0] ?? { ...item.tool, asks: "sometimes" };
+  const { name, description = "" } = tool.definition;
+  const path = `${connector.global}.${tool.identifier}`;
+  return {
+    kind: "tool",
+    path,
+    connector: connector.name,
+    name,
+    description: brief(description),
+    signature: signatureOf(connector, tool),
+    asks: tool.asks,
+  };
+}
+
+function brief(text: string): string {
+  const line = text
+    .slice(0, 4 * DESCRIPTION_LENGTH)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > DESCRIPTION_LENGTH
+    ? `${line.slice(0, DESCRIPTION_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…`
+    : line;
+}

@@ -1,0 +1,54 @@
+import type { CatalogOptions } from "../../api/catalog.ts";
+import type { CatalogConnector, CatalogTool } from "../../catalog/entries.ts";
+import type { IndexedTool } from "../calls/tool-index.ts";
+import { pathsOf } from "../calls/toolbox.ts";
+import { asksOf, isAlwaysDenied, isInScope, type Policy } from "../policy/policy.ts";
+import { listRules } from "../policy/standing-rules.ts";
+import type { Services } from "../services.ts";
+import type { Listed } from "./listings.ts";
+
+export interface Viewer extends CatalogOptions {
+  /** Inside a program: the policy that its execution pinned. */
+  pinnedPolicy?: Policy;
+}
+
+function policiesOf({ policy }: Services, { pinnedPolicy }: Viewer): Policy[] {
+  return pinnedPolicy && pinnedPolicy !== policy ? [policy, pinnedPolicy] : [policy];
+}
+
+export function isVisible(services: Services, viewer: Viewer, listed: Listed, tool: IndexedTool): boolean {
+  const paths = pathsOf(listed.connector.name, listed.global, tool);
+  return (
+    isInScope(viewer.scope, paths) && !policiesOf(services, viewer).some((policy) => isAlwaysDenied(policy, paths))
+  );
+}
+
+export function visibleTools(services: Services, viewer: Viewer, listed: Listed): IndexedTool[] {
+  return listed.index.tools.filter((tool) => isVisible(services, viewer, listed, tool));
+}
+
+/** A connector with these of its tools, each marked with what this viewer's calls would meet. */
+export async function entryOf(
+  services: Services,
+  viewer: Viewer,
+  listed: Listed,
+  tools: readonly IndexedTool[],
+): Promise<CatalogConnector> {
+  const { connector, global, listing } = listed;
+  const { name, trust, values } = connector;
+  const shapes = await services.shapes.of(viewer.principal, name);
+  const rules = (await listRules(services.store)).filter(
+    (rule) => rule.principal === viewer.principal && rule.endpoint === listing.endpoint,
+  );
+  const approved = new Set(rules.map((rule) => rule.tool));
+  const entry = (tool: IndexedTool): CatalogTool => {
+    const { definition } = tool;
+    const subject = { paths: pathsOf(name, global, tool), trust, claims: definition };
+    const each = approved.has(`${name}.${definition.name}`)
+      ? []
+      : policiesOf(services, viewer).map((policy) => asksOf(policy, subject));
+    const asks = (["always", "sometimes"] as const).find((level) => each.includes(level)) ?? "never";
+    return { ...tool, asks, observed: shapes.get(definition.name) };
+  };
+  return { name, global, values, tools: tools.map(entry), instructions: listing.instructions, shared: listing.shared };
+}
