@@ -30,6 +30,8 @@ export interface ToolDefinition extends Claims {
   revertible?: boolean;
   /** Checks arguments in place of `input`, and gives one line for each fault. */
   validate?(args: unknown): Promise<string[]>;
+  /** Valid arguments as the tool will read them, if it fills in defaults or converts values. Policy judges these too. */
+  interpret?(args: unknown): Promise<unknown>;
 }
 
 /** Never changed once returned. A connector returns the same object until its tools change. */
@@ -99,7 +101,7 @@ export interface Connector {
   refresh?(caller: Caller): Promise<ToolListing>;
   /**
    * Owns `args`. A throw means that the call definitely failed, unless it is a `ToolError` with an unknown outcome, or
-   * is no `ToolError` and comes after `signal` aborted.
+   * is no `ToolError` and either reports a broken connection or a timeout, or comes after `signal` aborted.
    */
   call(tool: string, args: unknown, context: CallContext): Promise<unknown>;
   /** Undoes a call of a `revertible` tool. Throws as `call` does. */

@@ -2,7 +2,8 @@ import { PawlError } from "../errors.ts";
 import type { ArtifactStore } from "../journal/artifact-store.ts";
 import { isLarge, isReference, storeArtifact, wholeValue } from "../journal/artifacts.ts";
 import { isWithheld, recordToText } from "../journal/record-text.ts";
-import type { JournalRecord } from "../journal/records.ts";
+import type { JournalRecord, SettledRecord } from "../journal/records.ts";
+import type { ExecutionState } from "../journal/state.ts";
 import type { Encoded } from "../values/encoded.ts";
 
 interface Storage {
@@ -31,6 +32,25 @@ export function loadValue({ artifacts }: Storage, id: string, value: Encoded): P
   return Promise.reject(
     new PawlError("artifact_damaged", `Execution ${id} has artifacts, which are not here.`, { hint }),
   );
+}
+
+/** Only the program needs a tool's large result, and only once, so an owner keeps just the reference. */
+export function isLetGo(state: ExecutionState, record: JournalRecord): record is SettledRecord & { value: Encoded } {
+  return (
+    record.type === "settled" && record.value !== undefined && state.calls[record.seq - 1]?.request.type === "call"
+  );
+}
+
+/** Makes sure that a replay will find every value, and restores those that an owner keeps. */
+export async function prepareReplay(
+  storage: Storage,
+  state: ExecutionState,
+  records: readonly JournalRecord[],
+): Promise<void> {
+  for (const record of records) {
+    if (!isLetGo(state, record)) await restore(storage, state.id, [record]);
+    else if (isReference(record.value)) await loadValue(storage, state.id, record.value);
+  }
 }
 
 /** Puts whole values back, in place, into records that hold references. What tools saved is read only on request. */

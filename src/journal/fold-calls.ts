@@ -35,6 +35,7 @@ export function applyToCall(state: ExecutionState, call: Call, record: CallRecor
       move(state, call, "started");
       return;
     case "unsent":
+      call.attempts--;
       move(state, call, call.phaseBeforeStart);
       return;
     case "unknown":

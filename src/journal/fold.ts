@@ -1,3 +1,4 @@
+import { isReference, referenceOf } from "./artifacts.ts";
 import { addCall, applyToCall, callAt, move } from "./fold-calls.ts";
 import { applyRevertDecision, applyRollback } from "./fold-rollback.ts";
 import { damagedJournal } from "./record-text.ts";
@@ -31,6 +32,7 @@ export function initialState(id: string, start: StartRecord): ExecutionState {
     reverts: new Map(),
     rollback: undefined,
     successor: undefined,
+    valueBytes: 0,
     streamedBytes: 0,
     logs: [],
     warnings: [],
@@ -57,6 +59,8 @@ export function initialState(id: string, start: StartRecord): ExecutionState {
  */
 export function apply(state: ExecutionState, record: JournalRecord): void {
   if (record.at > state.lastAt) state.lastAt = record.at;
+  const value = "value" in record ? record.value : undefined;
+  if (value !== undefined) state.valueBytes += isReference(value) ? referenceOf(value).bytes : value.length;
   switch (record.type) {
     case "start":
       return;

@@ -15,6 +15,8 @@ export interface Limits {
   maxSourceBytes: number;
   /** One encoded input, argument, result or final value. */
   maxValueBytes: number;
+  /** All the arguments and results of one execution. */
+  maxJournalBytes: number;
   /** All that the program logs. */
   maxLogBytes: number;
 }
@@ -31,5 +33,6 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   maxParallel: 10,
   maxSourceBytes: MIB,
   maxValueBytes: 64 * MIB,
+  maxJournalBytes: 1024 * MIB,
   maxLogBytes: 4 * MIB,
 };

@@ -44,6 +44,7 @@ export interface Call {
   approved: boolean;
   write: boolean;
   idempotent: boolean;
+  /** How often it was sent, or may have been. */
   attempts: number;
   /** The owner that last sent it. */
   sender: string | undefined;
@@ -84,6 +85,8 @@ export interface ExecutionState {
   /** The latest request for a rollback. */
   rollback: { by: string | undefined; at: number; active: boolean; cancelled: boolean; complete: boolean } | undefined;
   successor: string | undefined;
+  /** The size of all the values on record. */
+  valueBytes: number;
   /** The size of the progress, chunks and context on record. */
   streamedBytes: number;
   readonly logs: string[];

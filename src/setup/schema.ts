@@ -93,6 +93,7 @@ const limits: Record<keyof Limits, z.ZodMiniType> = {
   maxParallel: wholeNumber(1, 100_000),
   maxSourceBytes: wholeNumber(1, 64 * MIB),
   maxValueBytes: wholeNumber(1, 256 * MIB),
+  maxJournalBytes: wholeNumber(1, 64 * 1024 * MIB),
   maxLogBytes: wholeNumber(0, 256 * MIB),
 };
 

@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import type { Execution } from "../../src/api/execution.ts";
 import { Program } from "../../src/engine/drive/program.ts";
 import { JournalReader } from "../../src/engine/host/journal-reader.ts";
-import { restore } from "../../src/engine/stored-values.ts";
+import { loadValue, prepareReplay } from "../../src/engine/stored-values.ts";
 import type { Executor, Outcome } from "../../src/sandbox/executor.ts";
 import { Operator, receiptOf } from "./operator.ts";
 import { generateProgram } from "./programs.ts";
@@ -58,7 +58,7 @@ function checkLedger({ ledger, named }: World, execution: Execution, label: stri
 
 async function checkColdReplay(world: World, executor: Executor, id: string, label: string): Promise<void> {
   const { state, records } = await JournalReader.open(world.store, id);
-  await restore(world, id, records);
+  await prepareReplay(world, state, records);
   const added: unknown[] = [];
   let outcome: Outcome | undefined;
   const program = await Program.open(executor, {
@@ -66,6 +66,7 @@ async function checkColdReplay(world: World, executor: Executor, id: string, lab
     now: () => 0,
     add: (record) => added.push(record),
     requested: () => {},
+    load: (reference) => loadValue(world, id, reference),
     finished: (reached) => {
       outcome = reached;
     },

@@ -80,6 +80,10 @@ function define(name: string, tool: LocalTool): ToolDefinition {
       const parsed = await parse(input, args);
       return "faults" in parsed ? parsed.faults : [];
     };
+    definition.interpret = async (args) => {
+      const parsed = await parse(input, args);
+      return "faults" in parsed ? args : parsed.value;
+    };
   }
   return definition;
 }

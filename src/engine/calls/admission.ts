@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { checkArguments } from "../../catalog/check-arguments.ts";
 import type { Claims } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
@@ -5,6 +6,7 @@ import { inheritedValues } from "../../journal/effects.ts";
 import type { SettledRecord } from "../../journal/records.ts";
 import { argumentsText, callIdOf, type ExecutionState } from "../../journal/state.ts";
 import { decode, encode } from "../../values/codec.ts";
+import { render } from "../../values/render.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { CallInfo } from "../parts.ts";
 import { judge, type Ruling, stricter } from "../policy/policy.ts";
@@ -95,6 +97,9 @@ export class Admission {
     try {
       if (ruling.verdict !== "deny") {
         await this.#check(found, args);
+        if (found.tool.definition.interpret) ruling = await this.#judgeAsRead(found, args, ruling);
+      }
+      if (ruling.verdict !== "deny") {
         if (this.#services.resolvePolicy) ruling = await this.#consult(call, found, ruling);
       }
       if (ruling.verdict === "deny") throw denied(found, ruling);
@@ -118,6 +123,17 @@ export class Admission {
     if (pinnedPolicy === policy && source.pinned === index) return now;
     const claims = (pinnedTool ?? tool).definition;
     return stricter(now, judge(pinnedPolicy, { paths, trust: source.pinned.snapshot.trust, claims }, args));
+  }
+
+  async #judgeAsRead(found: FoundTool, args: unknown, asGiven: Ruling): Promise<Ruling> {
+    const read = await found.tool.definition.interpret?.(args);
+    if (isDeepStrictEqual(read, args)) return asGiven;
+    const ruling = stricter(asGiven, this.#judge(found, read));
+    if (ruling.verdict === "allow") return ruling;
+    return {
+      ...ruling,
+      reason: `${ruling.reason}; the tool reads its arguments as ${render(read, { maxLength: 1000 })}`,
+    };
   }
 
   /** What the effects of earlier executions mean for this call, if its tool has any that are unclaimed. */

@@ -7,7 +7,7 @@ import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { Services } from "../services.ts";
 import { traceCall } from "../telemetry.ts";
 import { contextOf } from "./call-context.ts";
-import { failureOf } from "./failures.ts";
+import { failureOf, isUnanswered } from "./failures.ts";
 import type { Source } from "./toolbox.ts";
 
 /** A call or a revert, ready to go to its connector. */
@@ -106,7 +106,7 @@ export class Attempt {
       result = await traceCall(path, context.callId, () => perform(context));
     } catch (thrown) {
       const failure = failureOf(thrown, "tool_error", credentials);
-      const definite = thrown instanceof ToolError ? thrown.outcome === "failed" : !this.#interruption;
+      const definite = !isUnanswered(thrown) && (thrown instanceof ToolError || !this.#interruption);
       if (definite || !write) return { kind: "failed", failure };
       return { kind: "unanswered", reason: this.#interruption?.message ?? failure.message };
     }

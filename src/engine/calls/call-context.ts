@@ -4,6 +4,7 @@ import type { JournalRecord } from "../../journal/records.ts";
 import { callIdOf } from "../../journal/state.ts";
 import { decode, encode } from "../../values/codec.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
+import { redacted } from "./failures.ts";
 import type { Source } from "./toolbox.ts";
 
 const MAX_CHECKPOINT_BYTES = 256 * 1024;
@@ -31,6 +32,7 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
   const checkpoint = state.checkpoints.get(connector);
   let progressAt = Number.NEGATIVE_INFINITY;
 
+  const clean = (text: string): string => redacted(text, source.caller.credentials);
   const stream = (record: JournalRecord): void => {
     if (subject.isOver() || state.streamedBytes > MAX_STREAMED_BYTES) return;
     journal.add(record);
@@ -55,20 +57,20 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
         type: "progress",
         at,
         seq,
-        message: typeof message === "string" ? message.slice(0, MAX_LABEL_LENGTH) : undefined,
+        message: typeof message === "string" ? clean(message).slice(0, MAX_LABEL_LENGTH) : undefined,
         progress: Number.isFinite(progress) ? progress : undefined,
         total: Number.isFinite(total) ? total : undefined,
       });
     },
     chunk(text, name = "output") {
-      const whole = String(text).slice(0, MAX_STREAMED_BYTES + 1);
+      const whole = clean(String(text).slice(0, MAX_STREAMED_BYTES + 1));
       for (let from = 0; from < whole.length; from += MAX_TEXT_LENGTH) {
         const part = whole.slice(from, from + MAX_TEXT_LENGTH);
         stream({ type: "chunk", at: journal.now(), seq, stream: label(name), text: part });
       }
     },
     deferContext(text) {
-      stream({ type: "context", at: journal.now(), seq, text: String(text).slice(0, MAX_TEXT_LENGTH) });
+      stream({ type: "context", at: journal.now(), seq, text: clean(String(text)).slice(0, MAX_TEXT_LENGTH) });
     },
     saveArtifact(name, saved) {
       const value = encode(saved, state.start.limits.maxValueBytes);

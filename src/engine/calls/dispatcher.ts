@@ -1,5 +1,6 @@
+import { PawlError } from "../../errors.ts";
 import type { CallFailure } from "../../journal/failure.ts";
-import { type Call, isOpen } from "../../journal/state.ts";
+import { type Call, isOpen, pathOf } from "../../journal/state.ts";
 import type { Budget } from "../drive/budget.ts";
 import type { OwnedJournal } from "../drive/owned-journal.ts";
 import type { Services } from "../services.ts";
@@ -12,6 +13,8 @@ import { Queue } from "./queue.ts";
 import { isExclusive, mayStart } from "./scheduler.ts";
 import { isToolCall, type ToolCall } from "./tool-call.ts";
 import type { Source, Toolbox } from "./toolbox.ts";
+
+const MAX_CHANGES = 3;
 
 export interface DispatcherHost {
   budget: Budget;
@@ -33,6 +36,10 @@ export class Dispatcher {
   readonly #admission: Admission;
   readonly #arrivals = new Queue<{ call: ToolCall; source: Promise<Source> }>();
   readonly #ready = new Queue<Admitted>();
+  /** Idempotent writes that got no answer. They go before the rest. */
+  readonly #resends = new Queue<Admitted>();
+  /** How often each call has found its tool changed between admission and start. */
+  readonly #changes = new WeakMap<Call, number>();
   readonly #inFlight = new Map<Call, Attempt>();
   /** Grows when the queues are emptied, so that work begun before then is dropped. */
   #generation = 0;
@@ -52,7 +59,7 @@ export class Dispatcher {
     this.#host = host;
     this.#toolbox = toolbox;
     this.#admission = new Admission(services, journal, this.#toolbox);
-    this.observers = new Observers(journal, services.hooks);
+    this.observers = new Observers(services, journal);
   }
 
   get inFlight(): number {
@@ -71,7 +78,7 @@ export class Dispatcher {
     if (!this.#admitting) void this.#admitAll();
   }
 
-  /** Queues every open call afresh from the journal: at a takeover, after a decision, or to send a call again. */
+  /** Queues every open call afresh from the journal: at a takeover, after a decision, or when a tool has changed. */
   reload(): void {
     if (this.#stopped) return;
     this.#clear();
@@ -103,6 +110,7 @@ export class Dispatcher {
     this.#generation++;
     this.#arrivals.clear();
     this.#ready.clear();
+    this.#resends.clear();
     this.#gated = false;
     this.#doubt = false;
   }
@@ -115,7 +123,7 @@ export class Dispatcher {
       const { call } = next;
       let source: Source | undefined;
       // Starting a server or compiling a schema is the host's time, not the program's.
-      budget.hold();
+      budget.excuse();
       try {
         source = await next.source;
         const admitted = await this.#admission.admit(call, source);
@@ -124,7 +132,7 @@ export class Dispatcher {
         if (generation === this.#generation)
           this.#refuse(call, failureOf(thrown, "tool_error", source?.caller.credentials));
       } finally {
-        budget.release();
+        budget.unexcuse();
       }
       if (generation === this.#generation) this.#arrivals.shift();
     }
@@ -170,7 +178,7 @@ export class Dispatcher {
   }
 
   #next(): Admitted | undefined {
-    const next = this.#ready.first;
+    const next = this.#resends.first ?? this.#ready.first;
     if (!next) return undefined;
     const pool = {
       inFlight: this.#inFlight.size,
@@ -190,18 +198,26 @@ export class Dispatcher {
       let failure: CallFailure | undefined;
       try {
         // The tool's class is read just before the start: its server may have changed it since admission.
-        if ((await this.#toolbox.current(next.source)).hash !== next.index.hash) this.reload();
+        if (!next.index.agreesOn(next.tool.definition.name, await this.#toolbox.current(next.source)))
+          this.#readmit(next.call);
         else if (hooks.beforeCall) await hooks.beforeCall(infoOf(this.#journal.state, next));
       } catch (thrown) {
         failure = failureOf(thrown, "denied", next.source.caller.credentials);
       }
       if (generation !== this.#generation || this.#doubt) continue;
-      this.#ready.shift();
+      (next === this.#resends.first ? this.#resends : this.#ready).shift();
       if (failure) this.#refuse(next.call, failure);
       else this.#start(next);
     }
     this.#starting = false;
     this.#host.changed();
+  }
+
+  #readmit(call: Call): void {
+    const changes = (this.#changes.get(call) ?? 0) + 1;
+    this.#changes.set(call, changes);
+    if (changes > MAX_CHANGES) throw new PawlError("tool_changed", `The definition of ${pathOf(call)} keeps changing.`);
+    this.reload();
   }
 
   #start(admitted: Admitted): void {
@@ -214,12 +230,12 @@ export class Dispatcher {
       tool: tool.definition.name,
       write: !claims.readOnly || undefined,
       idempotent: claims.idempotent || undefined,
-      again: call.attempts > 0 || undefined,
+      again: call.startedAt !== undefined || undefined,
       endpoint: claims.readOnly ? undefined : admitted.index.snapshot.endpoint,
       covered: admitted.covered,
     });
     const sending = sendingOf(this.#services, journal, admitted);
-    const attempt = new Attempt(this.#services, journal, sending, (answer) => this.#answered(call, answer));
+    const attempt = new Attempt(this.#services, journal, sending, (answer) => this.#answered(admitted, answer));
     this.#inFlight.set(call, attempt);
     this.#exclusive = isExclusive(claims);
     this.observers.started(admitted);
@@ -243,12 +259,13 @@ export class Dispatcher {
     }
   }
 
-  #answered(call: Call, answer: Answer): void {
+  #answered(admitted: Admitted, answer: Answer): void {
+    const { call } = admitted;
     this.#inFlight.delete(call);
     this.#exclusive = false;
     recordAnswer(this.#journal, call, answer);
     if (call.phase === "unknown") this.#doubt = true;
-    else if (call.phase === "started") this.reload();
+    else if (call.phase === "started" && !this.#stopped) this.#resends.push(admitted);
     this.observers.settled();
     this.pump();
     this.#host.changed();

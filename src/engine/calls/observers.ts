@@ -2,20 +2,24 @@ import type { Call } from "../../journal/state.ts";
 import { decode } from "../../values/codec.ts";
 import type { OwnedJournal } from "../drive/owned-journal.ts";
 import type { Hooks } from "../parts.ts";
+import type { Services } from "../services.ts";
+import { loadValue } from "../stored-values.ts";
 import { type Admitted, infoOf } from "./admission.ts";
 import { Queue } from "./queue.ts";
 
 /** Shows `afterCall` each outcome once it is committed, in call order. */
 export class Observers {
   readonly #journal: OwnedJournal;
+  readonly #services: Services;
   readonly #hooks: Hooks;
   readonly #started = new Queue<Admitted>();
   readonly #known = new WeakSet<Call>();
   #told: Promise<void> = Promise.resolve();
 
-  constructor(journal: OwnedJournal, hooks: Hooks) {
+  constructor(services: Services, journal: OwnedJournal) {
     this.#journal = journal;
-    this.#hooks = hooks;
+    this.#services = services;
+    this.#hooks = services.hooks;
   }
 
   started(admitted: Admitted): void {
@@ -29,10 +33,13 @@ export class Observers {
     for (let next = this.#started.first; next?.call.settlement; next = this.#started.first) this.#tell(next);
   }
 
-  /** Tells of all that have settled, passing over those that have not, and resolves when the hook has returned. */
-  flush(): Promise<void> {
+  /** Tells of all that have settled, passing over those that have not, and waits a grace for the hook to return. */
+  async flush(): Promise<void> {
+    if (!this.#hooks.afterCall) return;
     for (let next = this.#started.first; next; next = this.#started.first) this.#tell(next);
-    return this.#told;
+    await new Promise<void>((resolve) => {
+      void this.#told.then(this.#services.clock.after(this.#journal.state.start.limits.graceMs, resolve)).then(resolve);
+    });
   }
 
   #tell(admitted: Admitted): void {
@@ -41,7 +48,9 @@ export class Observers {
     if (!settlement) return;
     const tell = async (): Promise<void> => {
       await this.#journal.commit();
-      const outcome = settlement.failure ? { error: { ...settlement.failure } } : { result: decode(settlement.value) };
+      const outcome = settlement.failure
+        ? { error: { ...settlement.failure } }
+        : { result: decode(await loadValue(this.#services, this.#journal.state.id, settlement.value)) };
       await this.#hooks.afterCall?.(infoOf(this.#journal.state, admitted), outcome);
     };
     this.#told = this.#told.then(tell).catch(() => {});

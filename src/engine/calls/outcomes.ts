@@ -63,7 +63,7 @@ export function recordLeftovers(journal: JournalWriter): void {
     else if (call.phase === "unknown" || isInDoubt(call)) {
       const reason = call.phase === "unknown" && call.reason ? call.reason : "the execution ended before it answered";
       journal.add({ type: "unknown", at, seq, reason, final: true });
-    } else if (call.attempts > 0) {
+    } else if (call.startedAt !== undefined) {
       journal.add({ type: "settled", at, seq, failure: { code: "aborted", message: "The execution ended first." } });
     } else if (call.decisions.at(-1)?.verdict !== "reject") abandoned.push(call);
   }

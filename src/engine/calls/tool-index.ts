@@ -38,6 +38,16 @@ export class ToolIndex {
     return this.#byName.get(name);
   }
 
+  /** Whether a call admitted under one listing means the same under the other. */
+  agreesOn(name: string, other: ToolIndex): boolean {
+    if (other === this) return true;
+    const [mine, theirs] = [this, other].map((index) => {
+      const tool = index.find(name)?.definition;
+      return JSON.stringify([index.snapshot.endpoint, tool && { ...tool, description: undefined }]);
+    });
+    return mine === theirs;
+  }
+
   get hash(): string {
     this.#hash ??= createHash("sha256").update(this.toText()).digest("hex");
     return this.#hash;

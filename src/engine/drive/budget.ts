@@ -1,5 +1,8 @@
 import type { Clock } from "../../journal/clock.ts";
 
+/** How long the host may take over one call before a spent budget ends the execution after all. */
+const LONGEST_EXCUSE_MS = 60_000;
+
 /** The wall budget: a stopwatch that starts held, and that runs only while nothing holds it. */
 export class Budget {
   readonly #clock: Clock;
@@ -8,6 +11,7 @@ export class Budget {
   #spentMs: number;
   #since = 0;
   #holds = 1;
+  #excusedAt: number | undefined;
   #stopTimer: (() => void) | undefined;
 
   constructor(clock: Clock, limitMs: number, spentMs: number, exhausted: () => void) {
@@ -32,6 +36,17 @@ export class Budget {
     if (!this.#stopTimer) this.#arm();
   }
 
+  /** Holds the budget for work of the host's that might never end, until `unexcuse`. */
+  excuse(): void {
+    this.#excusedAt = this.#clock.now();
+    this.hold();
+  }
+
+  unexcuse(): void {
+    this.#excusedAt = undefined;
+    this.release();
+  }
+
   /** Takes back all that was spent since `spentMs` read this much. */
   rewind(spentMs: number): void {
     this.#spentMs = spentMs;
@@ -44,11 +59,13 @@ export class Budget {
   }
 
   /** Holds come and go at every call, so the timer is left alone and checked when it fires. */
-  #arm(): void {
-    this.#stopTimer = this.#clock.after(Math.max(0, this.#limitMs - this.spentMs), () => {
+  #arm(ms = this.#limitMs - this.spentMs): void {
+    this.#stopTimer = this.#clock.after(Math.max(0, ms), () => {
       this.#stopTimer = undefined;
-      if (this.spentMs >= this.#limitMs) this.#exhausted();
-      else if (this.#holds === 0) this.#arm();
+      const excusedFor = this.#excusedAt === undefined ? 0 : this.#clock.now() - this.#excusedAt;
+      const left = this.#limitMs - this.spentMs;
+      if (left <= 0 || excusedFor >= Math.max(left, LONGEST_EXCUSE_MS)) this.#exhausted();
+      else if (this.#holds === 0 || this.#excusedAt !== undefined) this.#arm(Math.max(left, 10));
     });
   }
 }

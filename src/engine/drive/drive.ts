@@ -10,11 +10,13 @@ import { reexecute } from "../calls/reexecute.ts";
 import { isToolCall } from "../calls/tool-call.ts";
 import { Toolbox } from "../calls/toolbox.ts";
 import type { Services } from "../services.ts";
+import { loadValue } from "../stored-values.ts";
 import { Budget } from "./budget.ts";
 import {
   type Ending,
   endingOf,
   endingOnTakeover,
+  journalFull,
   MAX_REBUILDS,
   sandboxLost,
   stopEnding,
@@ -161,6 +163,7 @@ export class Drive {
       state,
       now: () => journal.now(),
       add: (record) => journal.add(record),
+      load: (reference) => journal.persist(() => loadValue(this.#services, state.id, reference)),
       requested: (call) => this.#live && this.#route(call),
       finished: (outcome: Outcome) => this.#close(endingOf(outcome), isTimeout(outcome)),
     });
@@ -172,6 +175,10 @@ export class Drive {
     try {
       while (!this.#over) {
         spentMs = budget.spentMs;
+        if (state.valueBytes > state.start.limits.maxJournalBytes) {
+          this.#close(journalFull(state.start.limits.maxJournalBytes), false);
+          break;
+        }
         if (!program.idle) {
           await program.advance();
           continue;

@@ -53,3 +53,9 @@ export function sandboxLost(cause: string): Ending {
   const message = `The sandbox was lost again and again: ${cause}`;
   return { status: "error", failure: { code: "sandbox_lost", message, hint: "Check the machine's free memory." } };
 }
+
+export function journalFull(maxBytes: number): Ending {
+  const message = `The program's calls have moved more than ${maxBytes} bytes in all.`;
+  const hint = "Ask the tools for less, split the work over several programs, or raise limits.maxJournalBytes.";
+  return { status: "error", failure: { code: "journal_limit", message, hint } };
+}

@@ -1,11 +1,11 @@
 import { messageOf, PawlError } from "../../errors.ts";
 import { apply } from "../../journal/fold.ts";
-import { recordFromText } from "../../journal/record-text.ts";
+import { isWithheld, recordFromText } from "../../journal/record-text.ts";
 import type { JournalRecord } from "../../journal/records.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import type { Status } from "../../journal/store.ts";
 import type { Services } from "../services.ts";
-import { restore, storedTexts } from "../stored-values.ts";
+import { isLetGo, restore, storedTexts } from "../stored-values.ts";
 
 /** How long a record that nothing waits on may stay uncommitted. */
 const FLUSH_MS = 5;
@@ -180,7 +180,13 @@ export class OwnedJournal {
       if (status === "paused") status = statusOf(this.state);
     }
     this.#indexed = status;
-    for (const record of batch) this.#listener.committed(record, ++this.#length);
+    for (const [index, record] of batch.entries()) {
+      const text = texts[index] ?? "";
+      if (isLetGo(this.state, record) && text.length < record.value.length && !isWithheld(record)) {
+        record.value = text.slice(text.indexOf("\n") + 1);
+      }
+      this.#listener.committed(record, ++this.#length);
+    }
   }
 
   async #send(records: string[], status: Status): Promise<boolean> {

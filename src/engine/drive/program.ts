@@ -1,7 +1,9 @@
+import { isReference } from "../../journal/artifacts.ts";
 import type { Failure } from "../../journal/failure.ts";
 import type { JournalRecord, RequestRecord, SettledRecord } from "../../journal/records.ts";
 import { type Call, type ExecutionState, isOpen, pathOf } from "../../journal/state.ts";
 import type { Delivery, Executor, Outcome, Pass, Request, Turn } from "../../sandbox/executor.ts";
+import type { Encoded } from "../../values/encoded.ts";
 
 /** Bounds on one message to the sandbox. */
 const BATCH_COUNT = 1000;
@@ -13,6 +15,8 @@ export interface ProgramHost {
   now(): number;
   add(record: JournalRecord): void;
   requested(call: Call): void;
+  /** The whole value that an artifact's reference stands for. */
+  load(reference: Encoded): Promise<Encoded>;
   /** Called in the same tick as the last turn's records are added, so that all are committed together. */
   finished(outcome: Outcome): void;
 }
@@ -63,7 +67,11 @@ export class Program {
 
   /** Runs the next turns. Rejects as `Pass.deliver` does. */
   async advance(): Promise<void> {
-    const turns = this.#turns === 0 ? [await this.#pass.begin()] : await this.#pass.deliver(this.#nextDeliveries());
+    const deliveries = this.#turns === 0 ? undefined : this.#nextDeliveries();
+    for (const delivery of deliveries ?? []) {
+      if ("value" in delivery && isReference(delivery.value)) delivery.value = await this.#host.load(delivery.value);
+    }
+    const turns = deliveries ? await this.#pass.deliver(deliveries) : [await this.#pass.begin()];
     for (const turn of turns) if (!this.#over) this.#take(turn);
   }
 
@@ -83,7 +91,7 @@ export class Program {
       const settled = state.deliveries[index];
       if (!settled) break;
       batch.push(deliveryOf(state, settled));
-      bytes += settled.value?.length ?? 0;
+      bytes += settled.value && isReference(settled.value) ? BATCH_BYTES : (settled.value?.length ?? 0);
     }
     return batch;
   }

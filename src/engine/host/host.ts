@@ -7,7 +7,7 @@ import { Drive, type Driver } from "../drive/drive.ts";
 import type { Ownership } from "../drive/owned-journal.ts";
 import { RollbackDrive } from "../rollback/rollback-drive.ts";
 import type { Services } from "../services.ts";
-import { restore } from "../stored-values.ts";
+import { prepareReplay, restore } from "../stored-values.ts";
 import { traceExecution } from "../telemetry.ts";
 import { JournalReader } from "./journal-reader.ts";
 
@@ -65,6 +65,8 @@ export class Host {
     });
     // A decision may have landed while the pause was being committed.
     over.then(() => (!state.ended || state.rollback) && this.sweep()).catch(() => {});
+    // After a fault that is no takeover, whoever can mend it must be able to take the execution.
+    over.catch(() => this.#services.store.release(state.id, ownership.epoch)).catch(() => {});
     const done = new Promise<void>((resolve, reject) => {
       setAside = reject;
       over.then(resolve, reject);
@@ -157,8 +159,10 @@ export class Host {
   }
 
   /** An execution that is only to be ended needs none of its values, so a damaged artifact cannot prevent a cancel. */
-  async #restore({ state, records }: JournalReader): Promise<void> {
-    if (!state.stop || state.ended) await restore(this.#services, state.id, records);
+  async #restore({ state, records: all }: JournalReader, from: number): Promise<void> {
+    const records = all.slice(from);
+    if (state.ended) await restore(this.#services, state.id, records);
+    else if (!state.stop) await prepareReplay(this.#services, state, records);
   }
 
   async #acquire({ id, owner }: IndexEntry): Promise<Driven | undefined> {
@@ -166,12 +170,13 @@ export class Host {
     const reader = await JournalReader.open(store, id);
     if (statusOf(reader.state) !== "running") return undefined;
     this.checkConnectors(reader.state);
-    await this.#restore(reader);
+    await this.#restore(reader, 0);
+    const checked = reader.length;
     const term = await lease.hold();
     const epoch = await store.acquire(id, lease.owner, owner);
     if (epoch === undefined) return undefined;
     await reader.refresh();
-    await this.#restore(reader);
+    await this.#restore(reader, checked);
     const { state, length } = reader;
     if (statusOf(state) === "running") return this.drive({ state, length, epoch, term });
     await store.release(id, epoch);

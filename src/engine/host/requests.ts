@@ -3,7 +3,7 @@ import type { JournalRecord } from "../../journal/records.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import type { Status } from "../../journal/store.ts";
 import type { Services } from "../services.ts";
-import { restore, storedTexts } from "../stored-values.ts";
+import { prepareReplay, restore, storedTexts } from "../stored-values.ts";
 import type { Decision } from "./decisions.ts";
 import type { Host } from "./host.ts";
 import { type JournalReader, notFound } from "./journal-reader.ts";
@@ -50,7 +50,7 @@ export async function recordDecisions(
     if (!host.isOwnedElsewhere(entry) && !state.ended && !decisions.some((decision) => decision.ends)) {
       // This process will carry the execution on, so what would stop it is found before anything is recorded.
       host.checkConnectors(state);
-      await restore(services, state.id, reader.records);
+      await prepareReplay(services, state, reader.records);
     }
     const rollsOn = decisions.some((decision) => decision.revert) && !state.rollback?.active;
     const make = (at: number): JournalRecord[] => [

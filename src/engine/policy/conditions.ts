@@ -66,11 +66,21 @@ function compare(value: unknown, holds: (n: number | bigint) => boolean): Answer
 /** By the path's text alone: a link inside the folder can still lead out of it. */
 function isUnder(folder: string, value: unknown): Answer {
   if (typeof value !== "string") return "unclear";
-  const tidy = (path: string): string => posix.normalize(`${path.replaceAll("\\", "/")}/`);
-  const isRooted = (path: string): boolean => /^(\/|~|[a-z][a-z0-9+.-]*:)/i.test(path);
-  const [base, path] = [tidy(folder), tidy(value)];
-  if (isRooted(base) !== isRooted(path)) return "unclear";
+  // The tool may or may not take a backslash for a separator, or decode escapes, so every reading must agree.
+  const readings = [
+    (path: string): string => (process.platform === "win32" ? path.replaceAll("\\", "/") : path),
+    (path: string): string => path.replaceAll("\\", "/"),
+    (path: string): string => path.replace(/%2e/gi, ".").replace(/%2f|%5c/gi, "/"),
+  ];
+  const [first = "unclear", ...others] = readings.map((read) => isInside(read(folder), read(value)));
+  return others.every((other) => other === first) ? first : "unclear";
+}
+
+function isInside(folder: string, value: string): Answer {
+  const rootOf = (path: string): string | undefined => /^(\/|~[^/]*|[a-z][a-z0-9+.-]*:)/i.exec(path)?.[0].toLowerCase();
+  const [base, path] = [posix.normalize(`${folder}/`), posix.normalize(`${value}/`)];
+  if (rootOf(folder) !== rootOf(value) || rootOf(base) !== rootOf(path)) return "unclear";
   if (base !== "./" && path.startsWith(base) && !path.startsWith(`${base}../`)) return true;
-  if (path.startsWith("../") || path.startsWith("~")) return "unclear";
+  if (path.startsWith("../")) return "unclear";
   return base === "./";
 }
