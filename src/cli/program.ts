@@ -22,6 +22,9 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["artifact", () => import("./commands/artifact.ts")],
   ["export", () => import("./commands/export.ts")],
   ["prune", () => import("./commands/prune.ts")],
+  ["search", () => import("./commands/search.ts")],
+  ["describe", () => import("./commands/describe.ts")],
+  ["types", () => import("./commands/types.ts")],
   ["init", () => import("./commands/init.ts")],
 ]);
 

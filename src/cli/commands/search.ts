@@ -1,0 +1,39 @@
+import type { SearchHit } from "../../api/catalog.ts";
+import { harmless, harmlessLine } from "../../values/harmless.ts";
+import { parseCount } from "../arguments.ts";
+import { type DefineCommand, EXIT } from "../context.ts";
+import { withSession } from "../session.ts";
+import type { Style } from "../style.ts";
+
+const ASKS = { never: "", sometimes: " (may ask)", always: " (asks)" } as const;
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("find tools and snippets by what they do")
+    .argument("<query...>", "words, a sentence or a name")
+    .option("--limit <n>", "how many to show, at most 50", "10")
+    .action((words: string[], flags: { limit: string }) =>
+      perform((context) => {
+        const limit = parseCount(flags.limit, "a limit");
+        return withSession(context, async ({ runtime, output, json }) => {
+          const found = await runtime.search(words.join(" "), { limit });
+          if (json) {
+            output.json(found);
+            return EXIT.done;
+          }
+          const { results, total, unavailable = [] } = found;
+          if (results.length > 0) output.print(results.map((hit) => entry(hit, output.printStyle)).join("\n\n"));
+          else output.note("Nothing matches. Try other words.");
+          if (total > results.length) output.note(`\n${results.length} of ${total} matches.`);
+          for (const { connector, message } of unavailable)
+            output.note(harmless(`${connector} was not searched: ${message}`));
+          return EXIT.done;
+        });
+      }),
+    );
+};
+
+function entry({ path, description, signature, asks }: SearchHit, style: Style): string {
+  const lines = [description, signature].filter(Boolean).map((line) => `  ${harmlessLine(line)}`);
+  return [style.bold(harmlessLine(path)) + ASKS[asks], ...lines].join("\n");
+}
