@@ -1,3 +1,5 @@
+import type { Claims, JsonSchema } from "../catalog/connector.ts";
+
 /** Whose view of the catalog is wanted. What is denied or out of scope is absent from it. */
 export interface CatalogOptions {
   principal?: string;
@@ -71,4 +73,14 @@ export interface ConnectorSummary {
 export interface ConnectorsOptions extends CatalogOptions {
   /** How long to wait for slow connectors. Default: until each answers or gives up. */
   waitMs?: number;
+}
+
+/** A tool with its schemas, which refer to nothing outside themselves, and its claims as it states them. */
+export interface ToolInfo extends Pick<Claims, "readOnly" | "idempotent" | "destructive" | "openWorld"> {
+  path: string;
+  name: string;
+  description?: string;
+  input?: JsonSchema;
+  output?: JsonSchema;
+  asks: SearchHit["asks"];
 }

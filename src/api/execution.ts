@@ -1,3 +1,4 @@
+import type { InputRequest } from "../catalog/connector.ts";
 import type { Failure } from "../journal/failure.ts";
 import type { Status } from "../journal/store.ts";
 
@@ -8,6 +9,8 @@ export interface PendingAction {
   /** `connector.tool`, with the tool's original name. */
   tool: string;
   args: unknown;
+  /** For `input`: what the tool asks. */
+  request?: InputRequest;
   /** Why it waits. */
   reason?: string;
   /** The line of the program that made the call. */
@@ -91,7 +94,7 @@ export interface Execution extends ExecutionSummary {
 }
 
 export interface DecisionDetail {
-  verdict: "approve" | "reject" | "retry" | "result" | "fail";
+  verdict: "approve" | "reject" | "retry" | "result" | "fail" | "answer";
   by?: string;
   at: string;
   reason?: string;

@@ -1,11 +1,13 @@
 import type { Status } from "../journal/store.ts";
 import type {
+  CatalogOptions,
   ConnectorSummary,
   ConnectorsOptions,
   DescribeOptions,
   Description,
   SearchOptions,
   SearchResults,
+  ToolInfo,
   TypesOptions,
 } from "./catalog.ts";
 import type { Execution, ExecutionDetail, ExecutionEvent, ExecutionSummary } from "./execution.ts";
@@ -105,6 +107,8 @@ export interface Runtime {
   resume(id: string, options?: FollowOptions): Promise<Execution>;
   /** Settles an unknown outcome, before or after the execution's end. */
   resolve(id: string, seq: number, resolution: Resolution, options?: DecisionOptions): Promise<Execution>;
+  /** Gives a tool the input that it asked a person for. `reject` with `continue` declines to. */
+  answer(id: string, seq: number, answer: unknown, options?: DecisionOptions): Promise<Execution>;
   /** An execution that has already ended is returned as it is. */
   cancel(id: string, options?: DecisionOptions): Promise<Execution>;
   /**
@@ -128,6 +132,8 @@ export interface Runtime {
   describe(path: string, options?: DescribeOptions): Promise<Description>;
   /** A `.d.ts` of one connector, or of all, that compiles alone. */
   types(connector?: string, options?: TypesOptions): Promise<string>;
+  /** One connector's tools. */
+  tools(connector: string, options?: CatalogOptions): Promise<ToolInfo[]>;
   /** Each connector's state. Servers whose tools are not cached are started. */
   connectors(options?: ConnectorsOptions): Promise<ConnectorSummary[]>;
   readonly snippet: {

@@ -67,6 +67,15 @@ export interface Progress {
   total?: number;
 }
 
+/** A question for a person. */
+export interface InputRequest {
+  message: string;
+  /** What the answer must fit. */
+  schema?: JsonSchema;
+  /** A page that the person is to visit before answering. */
+  url?: string;
+}
+
 export interface CallContext extends Caller {
   executionId: string;
   /** `<parent>:code:<n>` */
@@ -82,6 +91,13 @@ export interface CallContext extends Caller {
   deferContext(text: string): void;
   /** Keeps a value with the execution, and gives the hash that `artifact` reads it by. */
   saveArtifact(name: string, value: unknown): string;
+  /**
+   * Pauses the execution until a person answers, while the tool keeps running. Rejects with the code `declined`. If the
+   * process ends meanwhile, the call has got no answer; when it is sent again, the same questions are answered at once.
+   */
+  askInput(request: InputRequest): Promise<unknown>;
+  /** Set when the call is sent again after it threw `InputRequired`. `answer` is absent if the person declined. */
+  resumed?: { state: unknown; answer?: unknown };
   /** The last checkpoint that this connector saved in this execution. */
   checkpoint: unknown;
   /** Journals a small value for later calls, which may run in another process. */
@@ -126,5 +142,21 @@ export class ToolError extends PawlError {
     super(code, message, details);
     this.outcome = details.outcome ?? "failed";
     this.data = details.data;
+  }
+}
+
+/**
+ * Thrown by a call that has stopped without effect because it needs a person's input. Once that is given, in whatever
+ * process, the call is sent again with `state` and the answer in its context's `resumed`.
+ */
+export class InputRequired extends PawlError {
+  override readonly name: string = "InputRequired";
+  readonly request: InputRequest;
+  readonly state: unknown;
+
+  constructor(request: InputRequest, state?: unknown) {
+    super("input_required", request.message);
+    this.request = request;
+    this.state = state;
   }
 }

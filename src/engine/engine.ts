@@ -3,7 +3,7 @@ import { Desk } from "./host/desk.ts";
 import { requestCancel } from "./host/requests.ts";
 import { checkLabel } from "./host/start-record.ts";
 import { requestRollback } from "./lifecycle/chain.ts";
-import { approve, reject, resolve } from "./lifecycle/deciding.ts";
+import { answer, approve, reject, resolve } from "./lifecycle/deciding.ts";
 import { listExecutions } from "./lifecycle/listing.ts";
 import { readArtifact } from "./lifecycle/read-artifact.ts";
 import { findSnippet, listSnippets, removeSnippet, saveSnippet } from "./lifecycle/snippets.ts";
@@ -32,6 +32,7 @@ export function createEngine(parts: EngineParts): Runtime {
     approve: (id, options = {}) => approve(desk, id, options),
     reject: (id, options = {}) => reject(desk, id, options),
     resolve: (id, seq, resolution, options = {}) => resolve(desk, id, seq, resolution, options),
+    answer: (id, seq, given, options = {}) => answer(desk, id, seq, given, options),
     async resume(id, options = {}) {
       const { state, length } = await desk.read(id);
       return desk.follow(state.id, length, options);
@@ -69,6 +70,8 @@ export function createEngine(parts: EngineParts): Runtime {
       whileOpen(async () => (await import("./catalog/describe.ts")).describe(catalog, viewer, path, maxLength)),
     types: (connector, { builtins = true, ...viewer } = {}) =>
       whileOpen(async () => (await import("./catalog/describe.ts")).types(catalog, viewer, connector, builtins)),
+    tools: (connector, viewer = {}) =>
+      whileOpen(async () => (await import("./catalog/describe.ts")).tools(catalog, viewer, connector)),
     connectors: ({ waitMs, ...viewer } = {}) => whileOpen(() => catalog.summaries(viewer, waitMs)),
     snippet: {
       save: async (id, draft) => saveSnippet(services, (await desk.read(id)).state, draft),

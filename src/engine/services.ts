@@ -7,6 +7,7 @@ import { type Clock, systemClock } from "../journal/clock.ts";
 import { DEFAULT_LIMITS, type Limits } from "../journal/limits.ts";
 import type { Store } from "../journal/store.ts";
 import type { Executor } from "../sandbox/executor.ts";
+import { HeldCalls } from "./calls/held-calls.ts";
 import { Digests } from "./calls/reexecute.ts";
 import { Snapshots } from "./calls/snapshots.ts";
 import { Catalog } from "./catalog/catalog.ts";
@@ -29,6 +30,7 @@ export interface Services {
   lease: Lease;
   snapshots: Snapshots;
   shapes: Shapes;
+  held: HeldCalls;
   readonly catalog: Catalog;
   connectors: ReadonlyMap<string, Connector>;
   /** Each connector's global in a program. */
@@ -62,6 +64,7 @@ export function createServices(parts: EngineParts): Services {
       return catalog;
     },
     shapes: new Shapes(store),
+    held: new HeldCalls(),
     store,
     artifacts: parts.artifacts,
     digests: new Digests(store),

@@ -37,7 +37,7 @@ export function outcomeOf(call: Call): EffectState | undefined {
   if (!call.write) return undefined;
   if (settlement) return !settlement.failure || settlement.applied ? "applied" : "failed";
   if (phase === "ruled") return call.decisions.at(-1)?.verdict === "result" ? "applied" : "failed";
-  if (phase === "started") return "running";
+  if (phase === "started" || phase === "input" || call.answered) return "running";
   return phase === "unknown" ? "unknown" : undefined;
 }
 

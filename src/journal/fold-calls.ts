@@ -4,7 +4,7 @@ import { type Call, type ExecutionState, type Phase, pathOf } from "./state.ts";
 
 type CallRecord = Extract<
   JournalRecord,
-  { type: "cleared" | "asked" | "started" | "unsent" | "unknown" | "settled" | "decision" }
+  { type: "cleared" | "asked" | "input" | "started" | "unsent" | "unknown" | "settled" | "decision" }
 >;
 
 export function applyToCall(state: ExecutionState, call: Call, record: CallRecord): void {
@@ -21,7 +21,12 @@ export function applyToCall(state: ExecutionState, call: Call, record: CallRecor
       call.edit = undefined;
       move(state, call, "asked");
       return;
+    case "input":
+      call.inputs = [...call.inputs, { request: record }];
+      move(state, call, "input");
+      return;
     case "started":
+      call.answered = false;
       call.tool = record.tool;
       if (record.write && !call.write) state.writes.push(call);
       call.write ||= record.write === true;
@@ -36,12 +41,14 @@ export function applyToCall(state: ExecutionState, call: Call, record: CallRecor
       return;
     case "unsent":
       call.attempts--;
+      call.answered = call.phaseBeforeStart === "queued" && call.inputs.at(-1)?.answer !== undefined;
       move(state, call, call.phaseBeforeStart);
       return;
     case "unknown":
       // A final record only closes the call's events: a ruling that crossed it stands.
       if (call.phase === "ruled") return;
       call.reason = record.reason;
+      call.answered = false;
       move(state, call, "unknown");
       return;
     case "settled":
@@ -64,13 +71,19 @@ function applyDecision(state: ExecutionState, call: Call, decision: DecisionReco
   if (decision.ends) state.stop ??= decision;
   if (decision.standing) state.standing.set(pathOf(call), decision);
   if (!state.waiting.has(call)) return;
+  if (call.phase === "input") {
+    call.inputs = call.inputs.map((input) => (input.answer ? input : { ...input, answer: decision }));
+    call.answered = true;
+    move(state, call, "queued");
+    return;
+  }
   if (decision.verdict === "approve" && decision.value !== undefined) call.edit = decision;
   call.approved = decision.verdict === "approve" || decision.verdict === "retry";
   const nothingToDeliver = call.approved || decision.ends;
   move(state, call, nothingToDeliver ? "queued" : "ruled");
 }
 
-const NO_DECISIONS: readonly DecisionRecord[] = [];
+const NONE: readonly never[] = [];
 
 export function addCall(state: ExecutionState, request: RequestRecord): void {
   if (request.seq !== state.calls.length + 1) throw damagedJournal(`call ${request.seq} is out of order`);
@@ -95,7 +108,9 @@ export function addCall(state: ExecutionState, request: RequestRecord): void {
     startedAt: undefined,
     dueAt: request.type === "timer" ? request.at - state.waitedMs + request.ms : 0,
     settlement: undefined,
-    decisions: NO_DECISIONS,
+    decisions: NONE,
+    inputs: NONE,
+    answered: false,
   });
 }
 
@@ -107,7 +122,7 @@ export function callAt(state: ExecutionState, seq: number): Call {
 
 export function move(state: ExecutionState, call: Call, phase: Phase): void {
   call.phase = phase;
-  if (phase === "asked" || phase === "unknown") state.waiting.add(call);
+  if (phase === "asked" || phase === "input" || phase === "unknown") state.waiting.add(call);
   else state.waiting.delete(call);
 }
 

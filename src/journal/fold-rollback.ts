@@ -28,6 +28,6 @@ const PHASE_AFTER = { result: "done", retry: "due", fail: "left" } as const;
 export function applyRevertDecision(state: ExecutionState, decision: DecisionRecord): void {
   const { seq, verdict, reason } = decision;
   const revert = state.reverts.get(seq);
-  if (revert?.phase !== "unknown" || verdict === "approve" || verdict === "reject") return;
+  if (revert?.phase !== "unknown" || (verdict !== "result" && verdict !== "retry" && verdict !== "fail")) return;
   state.reverts.set(seq, { phase: PHASE_AFTER[verdict], reason, decisions: [...revert.decisions, decision] });
 }

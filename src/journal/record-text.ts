@@ -34,6 +34,7 @@ const REQUIRED: Readonly<Record<JournalRecord["type"], Fields>> = {
   warning: { text: "string" },
   asked: { seq: "number", tool: "string" },
   started: { seq: "number", tool: "string" },
+  input: { seq: "number", message: "string" },
   unsent: { seq: "number" },
   progress: { seq: "number" },
   settled: { seq: "number" },

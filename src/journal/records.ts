@@ -62,12 +62,12 @@ export type SettledRecord = {
     }
 );
 
-/** A person's ruling on a pending action. Anyone may append it. `value` is a supplied result, or edited arguments. */
+/** A person's ruling on a pending action. Anyone may append it. `value` is a supplied result, an answer, or edited arguments. */
 export interface DecisionRecord {
   type: "decision";
   at: number;
   seq: number;
-  verdict: "approve" | "reject" | "retry" | "result" | "fail";
+  verdict: "approve" | "reject" | "retry" | "result" | "fail" | "answer";
   by?: string;
   reason?: string;
   /** A rejection that ends the execution. */
@@ -130,6 +130,19 @@ export interface ArtifactRecord {
   value: Encoded;
 }
 
+/** A call waits for a person's input. `value` is the state that its connector wants back. */
+export interface InputRecord {
+  type: "input";
+  at: number;
+  seq: number;
+  message: string;
+  schema?: boolean | Record<string, unknown>;
+  url?: string;
+  /** Its tool is still running, in the process that wrote this. */
+  held?: boolean;
+  value?: Encoded;
+}
+
 /** These follow the end. Anyone may append the request; an owner writes the rest. */
 export type RollbackRecord =
   | { type: "rollback"; at: number; by?: string; continues?: boolean }
@@ -141,6 +154,7 @@ export type RollbackRecord =
 export type JournalRecord =
   | InheritedRecord
   | ArtifactRecord
+  | InputRecord
   | RollbackRecord
   /** Closes the execution to rollback and to any other repair. */
   | { type: "retried"; at: number; successor: string }

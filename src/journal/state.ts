@@ -5,6 +5,7 @@ import type {
   ClosingRecord,
   DecisionRecord,
   InheritedRecord,
+  InputRecord,
   RequestRecord,
   SettledRecord,
   StartRecord,
@@ -13,11 +14,11 @@ import type { Status } from "./store.ts";
 
 /**
  * - `queued`: not sent, and waiting for nobody.
- * - `asked`, `unknown`: waiting for a person.
+ * - `asked`, `input`, `unknown`: waiting for a person.
  * - `started`: sent, and not answered. Once its attempt is no longer in flight, a write in this phase is in doubt.
  * - `ruled`: a person has given its outcome, which is yet to be delivered.
  */
-export type Phase = "queued" | "asked" | "started" | "unknown" | "ruled" | "settled" | "cleared";
+export type Phase = "queued" | "asked" | "input" | "started" | "unknown" | "ruled" | "settled" | "cleared";
 
 /** A call, a timer or a built-in. */
 export interface Call {
@@ -53,6 +54,10 @@ export interface Call {
   dueAt: number;
   settlement: SettledRecord | undefined;
   decisions: readonly DecisionRecord[];
+  /** What its tool has asked, and what a person said. */
+  inputs: readonly { request: InputRecord; answer?: DecisionRecord }[];
+  /** It has an answer that its tool is yet to get. */
+  answered: boolean;
 }
 
 export interface Revert {
@@ -69,7 +74,7 @@ export interface ExecutionState {
   readonly calls: Call[];
   /** Settlements, in the order of delivery. */
   readonly deliveries: SettledRecord[];
-  /** The calls in the phases `asked` and `unknown`. */
+  /** The calls that wait for a person. */
   readonly waiting: Set<Call>;
   /** The writes that were sent, in the order they first were. */
   readonly writes: Call[];

@@ -37,6 +37,7 @@ function listingContext({ principal, credentials }: Caller): CallContext {
     progress: ignore,
     chunk: ignore,
     deferContext: ignore,
+    askInput: () => Promise.reject(new Error("Nobody can be asked while tools are listed.")),
     saveArtifact: () => "",
     checkpoint: undefined,
     saveCheckpoint: ignore,

@@ -61,6 +61,7 @@ export function sendingOf({ hooks, digests, shapes }: Services, journal: Journal
     idempotencyKey: `${journal.state.id}:${call.seq}`,
     source,
     write: call.write,
+    inputs: call.inputs,
     timeoutMs,
     perform: (context) => connector.call(name, argumentsFor(connector, argumentsText(call)), context),
     transform: hooks.transformResult && ((result) => hooks.transformResult?.(infoOf(journal.state, admitted), result)),

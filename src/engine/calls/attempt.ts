@@ -1,13 +1,15 @@
-import { type CallContext, ToolError } from "../../catalog/connector.ts";
+import { type CallContext, type InputRequest, InputRequired, ToolError } from "../../catalog/connector.ts";
 import { messageOf } from "../../errors.ts";
 import type { CallFailure } from "../../journal/failure.ts";
-import { encode } from "../../values/codec.ts";
+import type { Call } from "../../journal/state.ts";
+import { decode, encode } from "../../values/codec.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { Services } from "../services.ts";
 import { traceCall } from "../telemetry.ts";
 import { contextOf } from "./call-context.ts";
 import { failureOf, isUnanswered } from "./failures.ts";
+import { answerOf, type Flight } from "./held-calls.ts";
 import type { Source } from "./toolbox.ts";
 
 /** A call or a revert, ready to go to its connector. */
@@ -18,6 +20,8 @@ export interface Sending {
   source: Source;
   write: boolean;
   timeoutMs: number | undefined;
+  /** What the call has asked so far. Absent where nobody can be asked. */
+  inputs?: Call["inputs"];
   perform(context: CallContext): Promise<unknown>;
   transform?: (result: unknown) => unknown;
   /** Shown each result that is kept, and its encoding. */
@@ -31,6 +35,7 @@ export type Answer =
   | { kind: "failed"; failure: CallFailure; applied?: boolean }
   /** Only for a write: it may or may not have had its effect. */
   | { kind: "unanswered"; reason: string }
+  | { kind: "input"; request: InputRequest; held: boolean; state?: Encoded }
   /** It was called off before it was sent. */
   | { kind: "unsent" };
 
@@ -40,7 +45,7 @@ export class Attempt {
   readonly #journal: JournalWriter;
   readonly #sending: Sending;
   readonly #answered: (answer: Answer) => void;
-  #controller: AbortController | undefined;
+  #flight: Flight | undefined;
   #stopTimer: (() => void) | undefined;
   #interruption: CallFailure | undefined;
   #sent = false;
@@ -84,7 +89,9 @@ export class Attempt {
       const giveUp = (): void => this.#finish({ kind: "unanswered", reason: why.message });
       this.#stopTimer = this.#services.clock.after(graceMs, giveUp);
     }
-    this.#abortController().abort(
+    if (!this.#flight) return;
+    this.#flight.controller ??= new AbortController();
+    this.#flight.controller.abort(
       new DOMException(why.message, why.code === "timeout" ? "TimeoutError" : "AbortError"),
     );
   }
@@ -97,14 +104,13 @@ export class Attempt {
   }
 
   async #call(): Promise<Answer> {
-    const { seq, path, idempotencyKey, source, write, perform, transform, observe, digest } = this.#sending;
+    const { path, source, write, inputs, transform, observe, digest } = this.#sending;
     const { credentials } = source.caller;
-    const signal = (): AbortSignal => this.#abortController().signal;
     let result: unknown;
     try {
-      const context = contextOf(this.#journal, { seq, idempotencyKey, source, signal, isOver: () => this.#done });
-      result = await traceCall(path, context.callId, () => perform(context));
+      result = await (this.#rejoin() ?? this.#launch());
     } catch (thrown) {
+      if (thrown instanceof InputRequired && inputs) return inputAnswer(thrown);
       const failure = failureOf(thrown, "tool_error", credentials);
       const definite = !isUnanswered(thrown) && (thrown instanceof ToolError || !this.#interruption);
       if (definite || !write) return { kind: "failed", failure };
@@ -124,9 +130,82 @@ export class Attempt {
     }
   }
 
-  /** Made on demand: most tools never look at their signal, and it costs more than the rest of a quick call. */
-  #abortController(): AbortController {
-    this.#controller ??= new AbortController();
-    return this.#controller;
+  #launch(): Promise<unknown> {
+    const { seq, path, idempotencyKey, source, inputs, perform } = this.#sending;
+    const flight: Flight = { result: NOT_YET, controller: undefined, asks: undefined, questions: [] };
+    const signal = (): AbortSignal => {
+      flight.controller ??= new AbortController();
+      return flight.controller.signal;
+    };
+    const unused = new Set(inputs);
+    const askInput = async (request: InputRequest): Promise<unknown> => {
+      if (!inputs) throw new ToolError("declined", "Nobody can be asked for input here.");
+      checkRequest(request);
+      const known = [...unused].find((input) => input.answer && input.request.message === request.message);
+      if (known?.answer && unused.delete(known)) return answerOf(known.answer);
+      return new Promise((answer) => {
+        flight.questions.push({ request, answer });
+        flight.asks?.(request);
+      });
+    };
+    const isOver = (): boolean => this.#done;
+    const context = contextOf(this.#journal, {
+      seq,
+      idempotencyKey,
+      source,
+      signal,
+      askInput,
+      resumed: resumedOf(inputs),
+      isOver,
+    });
+    this.#watch(flight);
+    flight.result = traceCall(path, context.callId, () => perform(context));
+    return flight.result;
   }
+
+  /** Gives a tool that has been waiting in this process its answer, and waits on it again. */
+  #rejoin(): Promise<unknown> | undefined {
+    const { seq, inputs } = this.#sending;
+    const answer = inputs?.at(-1)?.answer;
+    const flight = answer && this.#services.held.take(this.#journal.state.id, seq);
+    if (!answer || !flight) return undefined;
+    flight.questions.shift()?.answer(answerOf(answer));
+    this.#watch(flight);
+    const [next] = flight.questions;
+    if (next) flight.asks?.(next.request);
+    return flight.result;
+  }
+
+  #watch(flight: Flight): void {
+    this.#flight = flight;
+    flight.asks = (request) => {
+      if (this.#done || this.#interruption) return;
+      this.#services.held.hold(this.#journal.state.id, this.#sending.seq, flight);
+      this.#finish({ kind: "input", request, held: true });
+    };
+  }
+}
+
+const NOT_YET = Promise.resolve();
+const MAX_INPUT_REQUEST_BYTES = 256 * 1024;
+
+function checkRequest(request: InputRequest): void {
+  if (typeof request?.message === "string" && JSON.stringify(request).length <= MAX_INPUT_REQUEST_BYTES) return;
+  throw new ToolError("invalid_input_request", "A request for input needs a message, and at most 256 KiB in all.");
+}
+
+function inputAnswer({ request, state }: InputRequired): Answer {
+  try {
+    checkRequest(request);
+    return { kind: "input", request, held: false, state: encode(state, MAX_INPUT_REQUEST_BYTES) };
+  } catch (thrown) {
+    return { kind: "failed", failure: failureOf(thrown, "invalid_input_request") };
+  }
+}
+
+function resumedOf(inputs: Sending["inputs"]): CallContext["resumed"] {
+  const { request, answer } = inputs?.at(-1) ?? {};
+  if (request?.value === undefined || !answer) return undefined;
+  const state = decode(request.value);
+  return answer.value === undefined ? { state } : { state, answer: decode(answer.value) };
 }

@@ -20,6 +20,8 @@ export interface ContextSubject {
   idempotencyKey: string;
   source: Source;
   signal(): AbortSignal;
+  askInput: CallContext["askInput"];
+  resumed: CallContext["resumed"];
   /** Once the call is settled, nothing that its tool says is recorded. */
   isOver(): boolean;
 }
@@ -48,6 +50,8 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
     get signal(): AbortSignal {
       return subject.signal();
     },
+    askInput: subject.askInput,
+    resumed: subject.resumed,
     progress(update) {
       const { message, progress, total }: Progress = typeof update === "string" ? { message: update } : { ...update };
       const at = journal.now();

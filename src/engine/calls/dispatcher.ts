@@ -7,6 +7,7 @@ import type { Services } from "../services.ts";
 import { Admission, type Admitted, infoOf, type Reused, sendingOf } from "./admission.ts";
 import { type Answer, Attempt } from "./attempt.ts";
 import { failureOf } from "./failures.ts";
+import { isHeld } from "./held-calls.ts";
 import { Observers } from "./observers.ts";
 import { isInDoubt, recordAnswer, recordRefusal, recordRuling, recordUnknown } from "./outcomes.ts";
 import { Queue } from "./queue.ts";
@@ -84,9 +85,11 @@ export class Dispatcher {
     this.#clear();
     for (const call of this.#journal.state.calls) {
       if (!isOpen(call) || !isToolCall(call) || this.#inFlight.has(call)) continue;
-      if (isInDoubt(call) && !call.idempotent)
+      const lost =
+        call.write && call.answered && isHeld(call) && !this.#services.held.has(this.#journal.state.id, call.seq);
+      if (lost || (isInDoubt(call) && !call.idempotent))
         recordUnknown(this.#journal, call, "its process ended before it answered");
-      if (call.phase === "unknown") this.#doubt = true;
+      if (call.phase === "unknown" || call.phase === "input") this.#doubt = true;
       else if (call.phase === "ruled") recordRuling(this.#journal, call);
       else this.submit(call);
     }
@@ -264,7 +267,7 @@ export class Dispatcher {
     this.#inFlight.delete(call);
     this.#exclusive = false;
     recordAnswer(this.#journal, call, answer);
-    if (call.phase === "unknown") this.#doubt = true;
+    if (call.phase === "unknown" || call.phase === "input") this.#doubt = true;
     else if (call.phase === "started" && !this.#stopped) this.#resends.push(admitted);
     this.observers.settled();
     this.pump();

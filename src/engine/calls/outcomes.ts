@@ -3,6 +3,7 @@ import { type Call, isOpen, pathOf } from "../../journal/state.ts";
 import { encode } from "../../values/codec.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { Answer } from "./attempt.ts";
+import { isHeld } from "./held-calls.ts";
 
 /** How often an idempotent write is sent before a person is asked what became of it. */
 const MAX_ATTEMPTS = 3;
@@ -22,7 +23,8 @@ export function recordUnknown(journal: JournalWriter, call: Call, reason: string
 
 /** Fails a call that is not in flight. A failure to send it again says nothing about an earlier attempt. */
 export function recordRefusal(journal: JournalWriter, call: Call, failure: CallFailure): void {
-  if (isInDoubt(call)) recordUnknown(journal, call, `it got no answer, and cannot be sent again: ${failure.message}`);
+  if (isInDoubt(call) || (call.write && isHeld(call)))
+    recordUnknown(journal, call, `it got no answer, and cannot be sent again: ${failure.message}`);
   else journal.add({ type: "settled", at: journal.now(), seq: call.seq, failure });
 }
 
@@ -31,7 +33,10 @@ export function recordAnswer(journal: JournalWriter, call: Call, answer: Answer)
   const [at, seq] = [journal.now(), call.seq];
   if (answer.kind === "value") journal.add({ type: "settled", at, seq, value: answer.value, digest: answer.digest });
   else if (answer.kind === "unsent") journal.add({ type: "unsent", at, seq });
-  else if (answer.kind === "unanswered") {
+  else if (answer.kind === "input") {
+    const { message, schema, url } = answer.request;
+    journal.add({ type: "input", at, seq, message, schema, url, held: answer.held || undefined, value: answer.state });
+  } else if (answer.kind === "unanswered") {
     if (!call.idempotent || call.attempts >= MAX_ATTEMPTS) recordUnknown(journal, call, answer.reason);
   } else if (answer.failure === OWNER_LEFT) {
     // The read stays open, and the next owner sends it again.
@@ -60,7 +65,7 @@ export function recordLeftovers(journal: JournalWriter): void {
     if (call.request.type !== "call" || !isOpen(call)) continue;
     const [at, seq] = [journal.now(), call.seq];
     if (call.phase === "ruled") recordRuling(journal, call);
-    else if (call.phase === "unknown" || isInDoubt(call)) {
+    else if (call.phase === "unknown" || isInDoubt(call) || (call.write && isHeld(call))) {
       const reason = call.phase === "unknown" && call.reason ? call.reason : "the execution ended before it answered";
       journal.add({ type: "unknown", at, seq, reason, final: true });
     } else if (call.startedAt !== undefined) {

@@ -52,7 +52,7 @@ export async function reexecute(
     const sending = sendingOf(services, silent, { ...found, call, claims: { readOnly: true } });
     return new Promise((resolve) => {
       const stop = (): void => attempt.interrupt(OWNER_LEFT);
-      const attempt = new Attempt(services, silent, sending, (answer) => {
+      const attempt = new Attempt(services, silent, { ...sending, inputs: undefined }, (answer) => {
         signal.removeEventListener("abort", stop);
         resolve(answer);
       });

@@ -7,7 +7,7 @@ export interface Pool {
   maxParallel: number;
   /** The program has seen every settlement so far. */
   programIdle: boolean;
-  /** A write with an unknown outcome may still be running. */
+  /** A call whose outcome is unknown, or that waits for input, may still be running. */
   doubt: boolean;
 }
 

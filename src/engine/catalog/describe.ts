@@ -1,11 +1,13 @@
-import type { Description } from "../../api/catalog.ts";
+import type { Description, ToolInfo } from "../../api/catalog.ts";
 import type { CatalogConnector } from "../../catalog/entries.ts";
 import { nearest } from "../../catalog/nearest.ts";
+import { standalone } from "../../catalog/standalone.ts";
 import { BUILTIN_DECLARATIONS } from "../../catalog/types/builtins.ts";
 import { declareConnectors } from "../../catalog/types/declarations.ts";
 import { describeConnector, describeSnippet, describeTool, describeType } from "../../catalog/types/describe.ts";
 import { PawlError } from "../../errors.ts";
 import { findSnippet, listSnippets } from "../lifecycle/snippets.ts";
+import { compact } from "../views/fields.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listed } from "./listings.ts";
 import { entryOf, type Viewer, visibleTools } from "./viewer.ts";
@@ -91,5 +93,26 @@ async function describePath(
   );
   throw new PawlError("not_found", `${connector.global} has no tool "${wanted}".`, {
     hint: near ? `Did you mean ${connector.global}.${near}?` : "Search for it by what it does.",
+  });
+}
+
+export async function tools(catalog: Catalog, viewer: Viewer, name: string): Promise<ToolInfo[]> {
+  const connector = await whole(catalog, viewer, await catalog.one(viewer, name));
+  return connector.tools.map(({ definition, identifier, asks }) => {
+    const { name: original, description, readOnly, idempotent, destructive, openWorld } = definition;
+    const [input, output] = [definition.input, definition.output].map((schema) => standalone(schema, connector.shared));
+    const path = `${connector.global}.${identifier}`;
+    return compact({
+      path,
+      name: original,
+      description,
+      input,
+      output,
+      asks,
+      readOnly,
+      idempotent,
+      destructive,
+      openWorld,
+    });
   });
 }

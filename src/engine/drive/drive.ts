@@ -95,6 +95,7 @@ export class Drive {
       if (this.#lost) throw this.#lost;
       const [at, spentMs] = [journal.now(), this.#budget.spentMs];
       if (this.#state.closing) {
+        this.#services.held.abort(this.#state.id);
         recordLeftovers(journal);
         journal.add({ type: "end", at: journal.now() });
       } else journal.add(paused ? { type: "paused", at, spentMs, ...paused } : { type: "suspended", at, spentMs });

@@ -4,6 +4,7 @@ import { isKnownDead } from "../../journal/owner.ts";
 import type { DecisionRecord } from "../../journal/records.ts";
 import { type Call, type ExecutionState, pathOf, statusOf } from "../../journal/state.ts";
 import { encode } from "../../values/codec.ts";
+import type { Encoded } from "../../values/encoded.ts";
 
 /** A decision before it is stamped with who made it and when. */
 export type Decision = Omit<DecisionRecord, "type" | "at" | "by">;
@@ -16,7 +17,7 @@ function callNumbered(state: ExecutionState, seq: number): Call {
 
 function waitingHint(state: ExecutionState): string {
   const waiting = [...state.waiting].slice(0, 10).map((call) => {
-    const need = call.phase === "asked" ? "approve or reject" : "resolve";
+    const need = call.phase === "asked" ? "approve or reject" : call.phase === "input" ? "answer" : "resolve";
     return `${call.seq} (${pathOf(call)}: ${need} it)`;
   });
   return waiting.length > 0 ? `Waiting: ${waiting.join(", ")}.` : `Nothing is waiting; it is ${statusOf(state)}.`;
@@ -26,9 +27,22 @@ function wrongState(state: ExecutionState, message: string): PawlError {
   return new PawlError("wrong_state", message, { hint: waitingHint(state) });
 }
 
+/** A request for input can be rejected, which its tool hears as a refusal to answer. */
+function takes(call: Call, verdict: Decision["verdict"]): boolean {
+  return call.phase === "asked" || (call.phase === "input" && verdict === "reject");
+}
+
+/** `asked` is how many questions the call had put when the person looked: a later one is not theirs to answer. */
+export function decideInput(state: ExecutionState, seq: number, value: Encoded, asked: number): Decision[] {
+  const call = callNumbered(state, seq);
+  if (call.phase === "input" && call.inputs.length === asked && !state.stop) return [{ seq, verdict: "answer", value }];
+  if (call.inputs[asked - 1]?.answer?.value === value) return [];
+  throw wrongState(state, `Call ${seq} (${pathOf(call)}) is not waiting for input.`);
+}
+
 /** The calls that a decision with no numbers means: those waiting now. None, if it repeats an earlier decision. */
 export function awaitingApproval(state: ExecutionState, verdict: "approve" | "reject"): number[] {
-  const seqs = [...state.waiting].filter((call) => call.phase === "asked").map((call) => call.seq);
+  const seqs = [...state.waiting].filter((call) => takes(call, verdict)).map((call) => call.seq);
   const repeats = (call: Call): boolean => call.decisions.some((decision) => decision.verdict === verdict);
   if (seqs.length > 0 || state.calls.some(repeats)) return seqs;
   throw wrongState(state, `Execution ${state.id} has no call to ${verdict}.`);
@@ -42,7 +56,7 @@ export function decideApprovals(
 ): Decision[] {
   return [...new Set(seqs)].flatMap((seq) => {
     const call = callNumbered(state, seq);
-    if (call.phase === "asked" && !state.stop) return [{ ...decision, seq }];
+    if (takes(call, decision.verdict) && !state.stop) return [{ ...decision, seq }];
     const earlier = call.decisions.findLast(({ verdict }) => verdict === "approve" || verdict === "reject");
     if (earlier?.verdict === decision.verdict && (decision.value ?? earlier.value) === earlier.value) return [];
     const why = earlier

@@ -145,6 +145,7 @@ export class Host {
       drive.journal.stopRetrying();
     }
     await Promise.allSettled(this.#unfinished);
+    this.#services.held.abort();
     await this.#services.lease.resign();
   }
 

@@ -1,5 +1,6 @@
 import type { Execution } from "../../api/execution.ts";
 import type { ApproveOptions, DecisionOptions, RejectOptions, Resolution } from "../../api/runtime.ts";
+import { checkArguments } from "../../catalog/check-arguments.ts";
 import { PawlError } from "../../errors.ts";
 import { type ExecutionState, pathOf } from "../../journal/state.ts";
 import { encode } from "../../values/codec.ts";
@@ -8,7 +9,7 @@ import { Admission } from "../calls/admission.ts";
 import { isToolCall } from "../calls/tool-call.ts";
 import { Toolbox } from "../calls/toolbox.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
-import { awaitingApproval, type Decision, decideApprovals, decideOutcome } from "../host/decisions.ts";
+import { awaitingApproval, type Decision, decideApprovals, decideInput, decideOutcome } from "../host/decisions.ts";
 import type { Desk } from "../host/desk.ts";
 import type { JournalReader } from "../host/journal-reader.ts";
 import { recordDecisions } from "../host/requests.ts";
@@ -96,5 +97,22 @@ export async function resolve(
   const { state, length } = reader;
   const attempts = state.calls[seq - 1]?.attempts;
   await record(desk, reader, options, (now) => decideOutcome(now, seq, resolution, attempts));
+  return desk.follow(state.id, length, options);
+}
+
+export async function answer(
+  desk: Desk,
+  prefix: string,
+  seq: number,
+  given: unknown,
+  options: DecisionOptions,
+): Promise<Execution> {
+  const reader = await desk.read(prefix);
+  const { state, length } = reader;
+  const inputs = state.calls[seq - 1]?.inputs ?? [];
+  const { faults } = await checkArguments({ name: "answer", input: inputs.at(-1)?.request.schema }, given);
+  if (faults.length > 0) throw new PawlError("invalid_arguments", `The answer does not fit: ${faults.join("; ")}`);
+  const value = encode(given, state.start.limits.maxValueBytes);
+  await record(desk, reader, options, (now) => decideInput(now, seq, value, inputs.length));
   return desk.follow(state.id, length, options);
 }

@@ -86,7 +86,12 @@ export class RollbackDrive implements Driver {
     if (answer.kind === "value") this.#record(effect, "done");
     else if (answer.kind === "unsent") this.#record(effect, "due");
     else if (answer.kind === "unanswered") this.#record(effect, "unknown", answer.reason);
-    else this.#record(effect, "left", `its revert failed: ${answer.failure.message}`);
+    else
+      this.#record(
+        effect,
+        "left",
+        `its revert failed: ${answer.kind === "failed" ? answer.failure.message : "it asked for input"}`,
+      );
   }
 
   #record({ seq }: AppliedEffect, outcome: Exclude<Revert["phase"], "sent">, reason?: string): void {

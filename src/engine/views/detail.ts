@@ -84,7 +84,7 @@ function stepsOf(state: ExecutionState): StepDetail[] {
 function callStateOf(state: ExecutionState, call: Call): CallDetail["state"] {
   if (call.settlement) return call.settlement.failure ? "failed" : "succeeded";
   if (call.phase === "ruled") return outcomeOf(call) === "applied" ? "succeeded" : "failed";
-  if (call.phase === "asked") return "waiting";
+  if (call.phase === "asked" || call.phase === "input") return "waiting";
   if (call.phase === "unknown") return "unknown";
   if (call.phase === "started") return "running";
   return state.closing ? "abandoned" : "queued";

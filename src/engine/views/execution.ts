@@ -42,6 +42,11 @@ export async function executionOf(services: Services, state: ExecutionState): Pr
     const { seq, reason, request } = call;
     const [kind, tool] = [call.phase === "asked" ? "approval" : "unknown", pathOf(call)] as const;
     const args = shown(argumentsText(call));
+    const input = call.phase === "input" ? call.inputs.at(-1)?.request : undefined;
+    if (input) {
+      const asked = compact({ message: input.message, schema: input.schema, url: input.url });
+      return compact({ seq, kind: "input", tool, args, request: asked, line: request.line, step: stepNameOf(call) });
+    }
     return compact({
       seq,
       kind,
