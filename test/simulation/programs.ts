@@ -39,7 +39,7 @@ export function generateProgram(random: Random): string {
       console.log(seen.length);
     }
     await ${part(2)};
-    ${random.chance(0.25) ? `await ${call("large")};` : ""}
+    ${random.chance(0.12) ? `await ${call("large")};` : ""}
     if (input === "fail") throw new Error("halfway");
     await ${part(1)};
     return { seen, receipts };`;

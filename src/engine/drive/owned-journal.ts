@@ -10,8 +10,10 @@ import { isLetGo, restore, storedTexts } from "../stored-values.ts";
 /** How long a record that nothing waits on may stay uncommitted. */
 const FLUSH_MS = 5;
 const RETRY_DELAYS_MS = [10, 50, 200, 500, 1000, 2000];
-/** How long a store may fail before the execution is set aside. A full disk is not waited for. */
+/** How long a store may fail before the execution is set aside. */
 const PATIENCE_MS = 20_000;
+/** Faults of the local disk do not pass by themselves, as a lock or a lost connection may. */
+const TRIES_BY_CODE: Readonly<Record<string, number>> = { store_full: 2, store_unavailable: 4 };
 const FINAL_CODES = new Set(["store_damaged", "store_newer", "store_closed", "store_too_large", "artifact_damaged"]);
 
 /** An execution as a new owner finds it. A new execution has length 0. */
@@ -140,7 +142,8 @@ export class OwnedJournal {
         const error = thrown instanceof PawlError ? thrown : new PawlError("store_failed", messageOf(thrown));
         if (this.#lastTry || FINAL_CODES.has(error.code)) throw this.#lose(error);
         since ??= clock.now();
-        const hopeless = clock.now() - since >= PATIENCE_MS || (error.code === "store_full" && attempt >= 2);
+        const hopeless =
+          clock.now() - since >= PATIENCE_MS || attempt >= (TRIES_BY_CODE[error.code] ?? Number.POSITIVE_INFINITY);
         if (hopeless && this.#length === 0) throw this.#lose(error);
         if (hopeless) this.#listener.trouble(error);
         const delay = RETRY_DELAYS_MS[attempt] ?? RETRY_DELAYS_MS.at(-1) ?? 0;

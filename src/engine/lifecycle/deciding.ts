@@ -71,7 +71,11 @@ async function editedArguments(
   const unwritten: JournalWriter = { state, now: () => state.lastAt, add: () => {}, persist: (work) => work() };
   const toolbox = new Toolbox(services, unwritten);
   const edited = { ...call, request: { ...call.request, value }, approved: true };
-  await new Admission(services, unwritten, toolbox).admit(edited, await toolbox.open(call.request.connector));
+  const source = await toolbox.open(call.request.connector);
+  await new Admission(services, unwritten, toolbox).admit(edited, source).catch((thrown: unknown) => {
+    if (!(thrown instanceof PawlError)) throw thrown;
+    throw new PawlError(thrown.code, thrown.message, { hint: "The call still waits. Edit it again, or reject it." });
+  });
   return value;
 }
 

@@ -40,7 +40,9 @@ export async function saveSnippet(
       .digest("hex")
       .slice(0, 12),
     ...(input !== undefined && { input }),
-    connectors: state.start.connectors.map((each) => each.name).filter((each) => state.pins.has(each)),
+    connectors: state.start.connectors
+      .filter((each) => state.pins.has(each.name) || mentions(code, each.global))
+      .map((each) => each.name),
     savedAt: new Date(clock.now()).toISOString(),
     executionId: state.id,
     code,
@@ -56,13 +58,18 @@ export async function saveSnippet(
   }
 }
 
+/** Catches a connector on a branch that the saved execution did not take. */
+function mentions(code: string, global: string): boolean {
+  return new RegExp(`(?<![\\w$.'"/])${global.replaceAll("$", "\\$")}\\.[\\w$]+\\(`).test(code);
+}
+
 async function checkSchema(input: SnippetDraft["input"]): Promise<void> {
   if (input === undefined || typeof input === "boolean") return;
   const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
   const fault =
     !isObject || JSON.stringify(input).length > MAX_SCHEMA_LENGTH
       ? `it must be an object of at most ${MAX_SCHEMA_LENGTH} characters`
-      : (await checkArguments({ name: "input", input }, {})).warning;
+      : (await checkArguments({ name: "input", input }, {})).warning?.replace(/^.*?because /, "");
   if (fault) throw new PawlError("invalid_argument", `The input schema is not usable JSON Schema: ${fault}`);
 }
 
