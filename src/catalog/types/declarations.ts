@@ -1,6 +1,6 @@
 import type { CatalogConnector } from "../entries.ts";
 import { docComment, prose } from "./comments.ts";
-import { clashOf } from "./host-globals.ts";
+import { HOST_GLOBALS } from "./host-globals.ts";
 import { quote } from "./kinds.ts";
 import { methodComment, namespaceOf, originalName, printMethod } from "./methods.ts";
 import { INDENT, printNamed } from "./print.ts";
@@ -24,15 +24,17 @@ const MAX_INSTRUCTIONS = 4000;
 /** Declares a global in a way that also compiles beside a browser's or Node's global of that name. */
 function declareGlobal(connector: CatalogConnector, methods: string, open: boolean): string {
   const { global, tools } = connector;
-  const clash = open ? undefined : clashOf(global);
+  const clash = open ? undefined : HOST_GLOBALS.get(global);
   if (clash === undefined) return `declare const ${global}: {\n${methods}};\n`;
   const type = `declare namespace ${global} { interface $Tools {\n${methods}} }\n`;
   if (clash === "constant") {
     return `${type}// The DOM library owns this global. Write: (${global} as unknown as ${global}.$Tools)\n`;
   }
-  if (clash === "variable") {
-    const host = `typeof globalThis extends { ${global}: infer Host } & ({ onmessage: any } | { Buffer: any })`;
-    return `${type}declare var ${global}: ${host} ? Host : ${global}.$Tools;\n`;
+  if (clash !== "function") {
+    // A second `var` must have the type of the first. Asking for that where there is no first would be circular.
+    const host = clash === "node-variable" ? "{ Buffer: any }" : "{ onmessage: any }";
+    const first = `(typeof globalThis extends { ${global}: infer First } ? First : never)`;
+    return `${type}declare var ${global}: typeof globalThis extends ${host} ? ${first} : ${global}.$Tools;\n`;
   }
   const members = tools.map(({ identifier }, index) => {
     return `${INDENT}const $${index}: $Tools[${quote(identifier)}]; export { $${index} as ${identifier} };\n`;

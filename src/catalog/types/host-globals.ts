@@ -1,5 +1,8 @@
-/** The values that the DOM library and Node's types declare. A name that is listed in vain does no harm. */
-const FUNCTIONS = `
+/** How a global is already declared. */
+export type Clash = "constant" | "function" | "dom-variable" | "node-variable";
+
+/** The functions and namespaces of TypeScript's DOM library. A test holds these lists to the installed one. */
+const DOM_FUNCTIONS = `
   CSS GPUBufferUsage GPUColorWrite GPUMapMode GPUShaderStage GPUTextureUsage WebAssembly addEventListener alert atob
   blur btoa cancelAnimationFrame cancelIdleCallback captureEvents clearInterval clearTimeout close confirm
   createImageBitmap dispatchEvent fetch focus getComputedStyle getSelection matchMedia moveBy moveTo open postMessage
@@ -7,73 +10,150 @@ const FUNCTIONS = `
   resizeBy resizeTo scroll scrollBy scrollTo setInterval setTimeout stop structuredClone toString
 `;
 
-const FAMILIES =
-  /^(Audio|CSS.|DOM|GPU|HTML|IDB|MIDI|Media.|Performance.|RTC|SVG|Speech|WebGL|WebTransport|XPath)|.(Element|Event|List|Node|Observer|Stream|Controller|Error)$/;
-
-const VARIABLES = `
-  AbortSignal AbstractRange Animation AnimationEffect AnimationTimeline Attr AuthenticatorAssertionResponse
-  AuthenticatorAttestationResponse AuthenticatorResponse BarProp BaseAudioContext Blob BroadcastChannel
-  ByteLengthQueuingStrategy CDATASection Cache CacheStorage CanvasCaptureMediaStreamTrack CanvasGradient CanvasPattern
-  CanvasRenderingContext2D CaretPosition CharacterData Clipboard ClipboardItem CloseWatcher Comment CookieStore
-  CookieStoreManager CountQueuingStrategy Credential CredentialsContainer Crypto CryptoKey CustomElementRegistry
-  CustomStateSet DataTransfer DataTransferItem DigitalCredential Document DocumentFragment DocumentPictureInPicture
-  DocumentTimeline DocumentType Element ElementInternals EncodedAudioChunk EncodedVideoChunk Event EventCounts
-  EventSource EventTarget External File FileReader FileSystem FileSystemDirectoryEntry FileSystemDirectoryHandle
-  FileSystemDirectoryReader FileSystemEntry FileSystemFileEntry FileSystemFileHandle FileSystemHandle FontFace
-  FontFaceSet FormData FragmentDirective Gamepad GamepadButton GamepadHapticActuator Geolocation GeolocationCoordinates
-  GeolocationPosition Headers Highlight HighlightRegistry History IdleDeadline Image ImageBitmap
-  ImageBitmapRenderingContext ImageCapture ImageData ImageDecoder ImageTrack InputDeviceInfo IntersectionObserverEntry
-  KeyframeEffect LargestContentfulPaint Location Lock LockManager MessageChannel MessagePort MimeType MimeTypeArray
-  MutationRecord NamedNodeMap Navigation NavigationActivation NavigationDestination NavigationHistoryEntry
-  NavigationPreloadManager NavigationTransition Navigator NavigatorLogin Node NodeFilter NodeIterator Notification
-  OfflineAudioContext OffscreenCanvas OffscreenCanvasRenderingContext2D Option Origin Path2D PaymentAddress
-  PaymentRequest PaymentResponse Performance PeriodicWave PermissionStatus Permissions PictureInPictureWindow Plugin
-  PluginArray ProcessingInstruction PublicKeyCredential PushManager PushSubscription PushSubscriptionOptions Range
-  ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultReader RemotePlayback Request
-  ResizeObserverEntry ResizeObserverSize Response Sanitizer Scheduler Screen ScreenOrientation ScrollTimeline Selection
-  Serial SerialPort ServiceWorker ServiceWorkerContainer ServiceWorkerRegistration ShadowRoot SharedWorker SourceBuffer
-  StaticRange Storage StorageManager StylePropertyMap StylePropertyMapReadOnly StyleSheet SubtleCrypto TaskSignal Text
-  TextDecoder TextEncoder TextMetrics TextTrack TextTrackCue TimeRanges Touch TreeWalker URL URLPattern URLSearchParams
-  UserActivation VTTCue VTTRegion ValidityState VideoColorSpace VideoDecoder VideoEncoder VideoFrame
-  VideoPlaybackQuality ViewTimeline ViewTransition ViewTransitionTypeSet VisualViewport WGSLLanguageFeatures WakeLock
-  WakeLockSentinel WebKitCSSMatrix WebSocket Window Worker Worklet WritableStreamDefaultWriter XMLDocument
-  XMLHttpRequest XMLHttpRequestEventTarget XMLHttpRequestUpload XMLSerializer XSLTProcessor caches clientInformation
+const DOM_VARIABLES = `
+  AbortController AbortSignal AbstractRange AnalyserNode Animation AnimationEffect AnimationEvent
+  AnimationPlaybackEvent AnimationTimeline Attr Audio AudioBuffer AudioBufferSourceNode AudioContext AudioData
+  AudioDecoder AudioDestinationNode AudioEncoder AudioListener AudioNode AudioParam AudioParamMap AudioProcessingEvent
+  AudioScheduledSourceNode AudioWorklet AudioWorkletNode AuthenticatorAssertionResponse
+  AuthenticatorAttestationResponse AuthenticatorResponse BarProp BaseAudioContext BeforeUnloadEvent BiquadFilterNode
+  Blob BlobEvent BroadcastChannel ByteLengthQueuingStrategy CDATASection CSSAnimation CSSConditionRule
+  CSSContainerRule CSSCounterStyleRule CSSFontFaceDescriptors CSSFontFaceRule CSSFontFeatureValuesRule
+  CSSFontPaletteValuesRule CSSGroupingRule CSSImageValue CSSImportRule CSSKeyframeRule CSSKeyframesRule
+  CSSKeywordValue CSSLayerBlockRule CSSLayerStatementRule CSSMathClamp CSSMathInvert CSSMathMax CSSMathMin
+  CSSMathNegate CSSMathProduct CSSMathSum CSSMathValue CSSMatrixComponent CSSMediaRule CSSNamespaceRule
+  CSSNestedDeclarations CSSNumericArray CSSNumericValue CSSPageDescriptors CSSPageRule CSSPerspective
+  CSSPositionTryDescriptors CSSPositionTryRule CSSPropertyRule CSSRotate CSSRule CSSRuleList CSSScale CSSScopeRule
+  CSSSkew CSSSkewX CSSSkewY CSSStartingStyleRule CSSStyleDeclaration CSSStyleProperties CSSStyleRule CSSStyleSheet
+  CSSStyleValue CSSSupportsRule CSSTransformComponent CSSTransformValue CSSTransition CSSTranslate CSSUnitValue
+  CSSUnparsedValue CSSVariableReferenceValue CSSViewTransitionRule Cache CacheStorage CanvasCaptureMediaStreamTrack
+  CanvasGradient CanvasPattern CanvasRenderingContext2D CaretPosition ChannelMergerNode ChannelSplitterNode
+  CharacterData Clipboard ClipboardEvent ClipboardItem CloseEvent CloseWatcher CommandEvent Comment CompositionEvent
+  CompressionStream ConstantSourceNode ContentVisibilityAutoStateChangeEvent ConvolverNode CookieChangeEvent
+  CookieStore CookieStoreManager CountQueuingStrategy Credential CredentialsContainer Crypto CryptoKey
+  CustomElementRegistry CustomEvent CustomStateSet DOMException DOMImplementation DOMMatrix DOMMatrixReadOnly
+  DOMParser DOMPoint DOMPointReadOnly DOMQuad DOMRect DOMRectList DOMRectReadOnly DOMStringList DOMStringMap
+  DOMTokenList DataTransfer DataTransferItem DataTransferItemList DecompressionStream DelayNode DeviceMotionEvent
+  DeviceOrientationEvent DigitalCredential Document DocumentFragment DocumentPictureInPicture
+  DocumentPictureInPictureEvent DocumentTimeline DocumentType DragEvent DynamicsCompressorNode Element
+  ElementInternals EncodedAudioChunk EncodedVideoChunk ErrorEvent Event EventCounts EventSource EventTarget External
+  File FileList FileReader FileSystem FileSystemDirectoryEntry FileSystemDirectoryHandle FileSystemDirectoryReader
+  FileSystemEntry FileSystemFileEntry FileSystemFileHandle FileSystemHandle FileSystemWritableFileStream FocusEvent
+  FontFace FontFaceSet FontFaceSetLoadEvent FormData FormDataEvent FragmentDirective GPU GPUAdapter GPUAdapterInfo
+  GPUBindGroup GPUBindGroupLayout GPUBuffer GPUCanvasContext GPUCommandBuffer GPUCommandEncoder GPUCompilationInfo
+  GPUCompilationMessage GPUComputePassEncoder GPUComputePipeline GPUDevice GPUDeviceLostInfo GPUError
+  GPUExternalTexture GPUInternalError GPUOutOfMemoryError GPUPipelineError GPUPipelineLayout GPUQuerySet GPUQueue
+  GPURenderBundle GPURenderBundleEncoder GPURenderPassEncoder GPURenderPipeline GPUSampler GPUShaderModule
+  GPUSupportedFeatures GPUSupportedLimits GPUTexture GPUTextureView GPUUncapturedErrorEvent GPUValidationError
+  GainNode Gamepad GamepadButton GamepadEvent GamepadHapticActuator Geolocation GeolocationCoordinates
+  GeolocationPosition GeolocationPositionError HTMLAllCollection HTMLAnchorElement HTMLAreaElement HTMLAudioElement
+  HTMLBRElement HTMLBaseElement HTMLBodyElement HTMLButtonElement HTMLCanvasElement HTMLCollection HTMLDListElement
+  HTMLDataElement HTMLDataListElement HTMLDetailsElement HTMLDialogElement HTMLDirectoryElement HTMLDivElement
+  HTMLDocument HTMLElement HTMLEmbedElement HTMLFieldSetElement HTMLFontElement HTMLFormControlsCollection
+  HTMLFormElement HTMLFrameElement HTMLFrameSetElement HTMLHRElement HTMLHeadElement HTMLHeadingElement
+  HTMLHtmlElement HTMLIFrameElement HTMLImageElement HTMLInputElement HTMLLIElement HTMLLabelElement HTMLLegendElement
+  HTMLLinkElement HTMLMapElement HTMLMarqueeElement HTMLMediaElement HTMLMenuElement HTMLMetaElement HTMLMeterElement
+  HTMLModElement HTMLOListElement HTMLObjectElement HTMLOptGroupElement HTMLOptionElement HTMLOptionsCollection
+  HTMLOutputElement HTMLParagraphElement HTMLParamElement HTMLPictureElement HTMLPreElement HTMLProgressElement
+  HTMLQuoteElement HTMLScriptElement HTMLSelectElement HTMLSlotElement HTMLSourceElement HTMLSpanElement
+  HTMLStyleElement HTMLTableCaptionElement HTMLTableCellElement HTMLTableColElement HTMLTableElement
+  HTMLTableRowElement HTMLTableSectionElement HTMLTemplateElement HTMLTextAreaElement HTMLTimeElement HTMLTitleElement
+  HTMLTrackElement HTMLUListElement HTMLUnknownElement HTMLVideoElement HashChangeEvent Headers Highlight
+  HighlightRegistry History IDBCursor IDBCursorWithValue IDBDatabase IDBFactory IDBIndex IDBKeyRange IDBObjectStore
+  IDBOpenDBRequest IDBRequest IDBTransaction IDBVersionChangeEvent IIRFilterNode IdleDeadline Image ImageBitmap
+  ImageBitmapRenderingContext ImageCapture ImageData ImageDecoder ImageTrack ImageTrackList InputDeviceInfo InputEvent
+  IntersectionObserver IntersectionObserverEntry KeyboardEvent KeyframeEffect LargestContentfulPaint Location Lock
+  LockManager MIDIAccess MIDIConnectionEvent MIDIInput MIDIInputMap MIDIMessageEvent MIDIOutput MIDIOutputMap MIDIPort
+  MathMLElement MediaCapabilities MediaDeviceInfo MediaDevices MediaElementAudioSourceNode MediaEncryptedEvent
+  MediaError MediaKeyMessageEvent MediaKeySession MediaKeyStatusMap MediaKeySystemAccess MediaKeys MediaList
+  MediaMetadata MediaQueryList MediaQueryListEvent MediaRecorder MediaSession MediaSource MediaSourceHandle
+  MediaStream MediaStreamAudioDestinationNode MediaStreamAudioSourceNode MediaStreamTrack MediaStreamTrackEvent
+  MessageChannel MessageEvent MessagePort MimeType MimeTypeArray MouseEvent MutationObserver MutationRecord
+  NamedNodeMap NavigateEvent Navigation NavigationActivation NavigationCurrentEntryChangeEvent NavigationDestination
+  NavigationHistoryEntry NavigationPrecommitController NavigationPreloadManager NavigationTransition Navigator
+  NavigatorLogin Node NodeFilter NodeIterator NodeList Notification OfflineAudioCompletionEvent OfflineAudioContext
+  OffscreenCanvas OffscreenCanvasRenderingContext2D Option Origin OscillatorNode OverconstrainedError PageRevealEvent
+  PageSwapEvent PageTransitionEvent PannerNode Path2D PaymentAddress PaymentMethodChangeEvent PaymentRequest
+  PaymentRequestUpdateEvent PaymentResponse Performance PerformanceEntry PerformanceEventTiming PerformanceMark
+  PerformanceMeasure PerformanceNavigation PerformanceNavigationTiming PerformanceObserver
+  PerformanceObserverEntryList PerformancePaintTiming PerformanceResourceTiming PerformanceServerTiming
+  PerformanceTiming PeriodicWave PermissionStatus Permissions PictureInPictureEvent PictureInPictureWindow Plugin
+  PluginArray PointerEvent PopStateEvent ProcessingInstruction ProgressEvent PromiseRejectionEvent PublicKeyCredential
+  PushManager PushSubscription PushSubscriptionOptions RTCCertificate RTCDTMFSender RTCDTMFToneChangeEvent
+  RTCDataChannel RTCDataChannelEvent RTCDtlsTransport RTCEncodedAudioFrame RTCEncodedVideoFrame RTCError RTCErrorEvent
+  RTCIceCandidate RTCIceTransport RTCPeerConnection RTCPeerConnectionIceErrorEvent RTCPeerConnectionIceEvent
+  RTCRtpReceiver RTCRtpScriptTransform RTCRtpSender RTCRtpTransceiver RTCSctpTransport RTCSessionDescription
+  RTCStatsReport RTCTrackEvent RadioNodeList Range ReadableByteStreamController ReadableStream
+  ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader
+  RemotePlayback ReportingObserver Request ResizeObserver ResizeObserverEntry ResizeObserverSize Response SVGAElement
+  SVGAngle SVGAnimateElement SVGAnimateMotionElement SVGAnimateTransformElement SVGAnimatedAngle SVGAnimatedBoolean
+  SVGAnimatedEnumeration SVGAnimatedInteger SVGAnimatedLength SVGAnimatedLengthList SVGAnimatedNumber
+  SVGAnimatedNumberList SVGAnimatedPreserveAspectRatio SVGAnimatedRect SVGAnimatedString SVGAnimatedTransformList
+  SVGAnimationElement SVGCircleElement SVGClipPathElement SVGComponentTransferFunctionElement SVGDefsElement
+  SVGDescElement SVGElement SVGEllipseElement SVGFEBlendElement SVGFEColorMatrixElement SVGFEComponentTransferElement
+  SVGFECompositeElement SVGFEConvolveMatrixElement SVGFEDiffuseLightingElement SVGFEDisplacementMapElement
+  SVGFEDistantLightElement SVGFEDropShadowElement SVGFEFloodElement SVGFEFuncAElement SVGFEFuncBElement
+  SVGFEFuncGElement SVGFEFuncRElement SVGFEGaussianBlurElement SVGFEImageElement SVGFEMergeElement
+  SVGFEMergeNodeElement SVGFEMorphologyElement SVGFEOffsetElement SVGFEPointLightElement SVGFESpecularLightingElement
+  SVGFESpotLightElement SVGFETileElement SVGFETurbulenceElement SVGFilterElement SVGForeignObjectElement SVGGElement
+  SVGGeometryElement SVGGradientElement SVGGraphicsElement SVGImageElement SVGLength SVGLengthList SVGLineElement
+  SVGLinearGradientElement SVGMPathElement SVGMarkerElement SVGMaskElement SVGMatrix SVGMetadataElement SVGNumber
+  SVGNumberList SVGPathElement SVGPatternElement SVGPoint SVGPointList SVGPolygonElement SVGPolylineElement
+  SVGPreserveAspectRatio SVGRadialGradientElement SVGRect SVGRectElement SVGSVGElement SVGScriptElement SVGSetElement
+  SVGStopElement SVGStringList SVGStyleElement SVGSwitchElement SVGSymbolElement SVGTSpanElement SVGTextContentElement
+  SVGTextElement SVGTextPathElement SVGTextPositioningElement SVGTitleElement SVGTransform SVGTransformList
+  SVGUnitTypes SVGUseElement SVGViewElement Sanitizer Scheduler Screen ScreenOrientation ScriptProcessorNode
+  ScrollTimeline SecurityPolicyViolationEvent Selection Serial SerialPort ServiceWorker ServiceWorkerContainer
+  ServiceWorkerRegistration ShadowRoot SharedWorker SourceBuffer SourceBufferList SpeechRecognitionAlternative
+  SpeechRecognitionErrorEvent SpeechRecognitionEvent SpeechRecognitionResult SpeechRecognitionResultList
+  SpeechSynthesis SpeechSynthesisErrorEvent SpeechSynthesisEvent SpeechSynthesisUtterance SpeechSynthesisVoice
+  StaticRange StereoPannerNode Storage StorageEvent StorageManager StylePropertyMap StylePropertyMapReadOnly
+  StyleSheet StyleSheetList SubmitEvent SubtleCrypto TaskController TaskPriorityChangeEvent TaskSignal Text
+  TextDecoder TextDecoderStream TextEncoder TextEncoderStream TextEvent TextMetrics TextTrack TextTrackCue
+  TextTrackCueList TextTrackList TimeRanges ToggleEvent Touch TouchEvent TouchList TrackEvent TransformStream
+  TransformStreamDefaultController TransitionEvent TreeWalker UIEvent URL URLPattern URLSearchParams UserActivation
+  VTTCue VTTRegion ValidityState VideoColorSpace VideoDecoder VideoEncoder VideoFrame VideoPlaybackQuality
+  ViewTimeline ViewTransition ViewTransitionTypeSet VisualViewport WGSLLanguageFeatures WakeLock WakeLockSentinel
+  WaveShaperNode WebGL2RenderingContext WebGLActiveInfo WebGLBuffer WebGLContextEvent WebGLFramebuffer WebGLProgram
+  WebGLQuery WebGLRenderbuffer WebGLRenderingContext WebGLSampler WebGLShader WebGLShaderPrecisionFormat WebGLSync
+  WebGLTexture WebGLTransformFeedback WebGLUniformLocation WebGLVertexArrayObject WebKitCSSMatrix WebSocket
+  WebTransport WebTransportBidirectionalStream WebTransportDatagramDuplexStream WebTransportError
+  WebTransportReceiveStream WebTransportSendStream WheelEvent Window Worker Worklet WritableStream
+  WritableStreamDefaultController WritableStreamDefaultWriter XMLDocument XMLHttpRequest XMLHttpRequestEventTarget
+  XMLHttpRequestUpload XMLSerializer XPathEvaluator XPathExpression XPathResult XSLTProcessor caches clientInformation
   closed console cookieStore crossOriginIsolated crypto customElements devicePixelRatio document
-  documentPictureInPicture event exports external frames gc global history indexedDB innerHeight innerWidth
-  isSecureContext length localStorage location locationbar menubar module navigation navigator onabort onafterprint
-  onanimationcancel onanimationend onanimationiteration onanimationstart onauxclick onbeforeinput onbeforematch
-  onbeforeprint onbeforetoggle onbeforeunload onblur oncancel oncanplay oncanplaythrough onchange onclick onclose
-  oncommand oncontextlost oncontextmenu oncontextrestored oncopy oncuechange oncut ondblclick ondevicemotion
-  ondeviceorientation ondeviceorientationabsolute ondrag ondragend ondragenter ondragleave ondragover ondragstart
-  ondrop ondurationchange onemptied onended onerror onfocus onformdata ongamepadconnected ongamepaddisconnected
-  ongotpointercapture onhashchange oninput oninvalid onkeydown onkeypress onkeyup onlanguagechange onload onloadeddata
-  onloadedmetadata onloadstart onlostpointercapture onmessage onmessageerror onmousedown onmouseenter onmouseleave
-  onmousemove onmouseout onmouseover onmouseup onoffline ononline onorientationchange onpagehide onpagereveal
-  onpageshow onpageswap onpaste onpause onplay onplaying onpointercancel onpointerdown onpointerenter onpointerleave
+  documentPictureInPicture event external frameElement frames history indexedDB innerHeight innerWidth isSecureContext
+  length localStorage location locationbar menubar navigation navigator onabort onafterprint onanimationcancel
+  onanimationend onanimationiteration onanimationstart onauxclick onbeforeinput onbeforematch onbeforeprint
+  onbeforetoggle onbeforeunload onblur oncancel oncanplay oncanplaythrough onchange onclick onclose oncommand
+  oncontextlost oncontextmenu oncontextrestored oncopy oncuechange oncut ondblclick ondevicemotion ondeviceorientation
+  ondeviceorientationabsolute ondrag ondragend ondragenter ondragleave ondragover ondragstart ondrop ondurationchange
+  onemptied onended onerror onfocus onformdata ongamepadconnected ongamepaddisconnected ongotpointercapture
+  onhashchange oninput oninvalid onkeydown onkeypress onkeyup onlanguagechange onload onloadeddata onloadedmetadata
+  onloadstart onlostpointercapture onmessage onmessageerror onmousedown onmouseenter onmouseleave onmousemove
+  onmouseout onmouseover onmouseup onoffline ononline onorientationchange onpagehide onpagereveal onpageshow
+  onpageswap onpaste onpause onplay onplaying onpointercancel onpointerdown onpointerenter onpointerleave
   onpointermove onpointerout onpointerover onpointerrawupdate onpointerup onpopstate onprogress onratechange
   onrejectionhandled onreset onresize onscroll onscrollend onsecuritypolicyviolation onseeked onseeking onselect
   onselectionchange onselectstart onslotchange onstalled onstorage onsubmit onsuspend ontimeupdate ontoggle
   ontouchcancel ontouchend ontouchmove ontouchstart ontransitioncancel ontransitionend ontransitionrun
   ontransitionstart onunhandledrejection onunload onvolumechange onwaiting onwebkitanimationend
   onwebkitanimationiteration onwebkitanimationstart onwebkittransitionend onwheel opener orientation origin
-  originAgentCluster outerHeight outerWidth pageXOffset pageYOffset parent performance personalbar process require
-  scheduler screen screenLeft screenTop screenX screenY scrollX scrollY scrollbars self sessionStorage speechSynthesis
-  status statusbar toolbar top visualViewport webkitURL window
+  originAgentCluster outerHeight outerWidth pageXOffset pageYOffset parent performance personalbar scheduler screen
+  screenLeft screenTop screenX screenY scrollX scrollY scrollbars self sessionStorage speechSynthesis status statusbar
+  toolbar top visualViewport webkitURL window
 `;
 
-export type Clash = "constant" | "function" | "variable";
-
-const CLASHES = new Map<string, Clash>([
-  ...VARIABLES.trim()
+function entries(names: string, clash: Clash): [string, Clash][] {
+  return names
+    .trim()
     .split(/\s+/)
-    .map((name): [string, Clash] => [name, "variable"]),
-  ...FUNCTIONS.trim()
-    .split(/\s+/)
-    .map((name): [string, Clash] => [name, "function"]),
-  ["name", "constant"],
-]);
-
-/** How a global of this name is already declared where declarations may be compiled, if it is. */
-export function clashOf(name: string): Clash | undefined {
-  return CLASHES.get(name) ?? (FAMILIES.test(name) ? "variable" : undefined);
+    .map((name) => [name, clash]);
 }
+
+/** The globals that a browser's or Node's types declare, where a connector's declarations may be compiled too. */
+export const HOST_GLOBALS: ReadonlyMap<string, Clash> = new Map([
+  ...entries(DOM_FUNCTIONS, "function"),
+  ...entries(DOM_VARIABLES, "dom-variable"),
+  ...entries("exports gc global module process require", "node-variable"),
+  ...entries("name", "constant"),
+]);

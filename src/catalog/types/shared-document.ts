@@ -5,11 +5,45 @@ import { pascalCase, TypeNames } from "./type-names.ts";
 const COLLECTIONS = [["components", "schemas"], ["definitions"], ["$defs"]];
 const FILLER = /^(components|schemas?|definitions|properties|content|paths|application\/json)$/;
 
-/** 32-bit FNV-1a. */
-function hashOf(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  return (hash >>> 0).toString(36);
+const EMPTY_PATH = 0x811c9dc5;
+
+/** The 32-bit FNV-1a hash of a path, from that of its parent. */
+function hashOf(parent: number, segment: string): number {
+  let hash = Math.imul(parent ^ 0x2f, 0x01000193);
+  for (let index = 0; index < segment.length; index++) hash = Math.imul(hash ^ segment.charCodeAt(index), 0x01000193);
+  return hash >>> 0;
+}
+
+function nameFromPath(path: readonly string[]): string {
+  const words = path.filter((segment) => !FILLER.test(segment)).slice(-2);
+  return pascalCase(words.join(" ")) + path.reduce(hashOf, EMPTY_PATH).toString(16).padStart(8, "0");
+}
+
+interface Place {
+  value: object;
+  hash: number;
+  key: string;
+  parent?: Place;
+}
+
+/** The path within `root` that has this hash. */
+function findPath(root: object, hash: number): string[] | undefined {
+  const seen = new Set<object>([root]);
+  const stack: Place[] = [{ value: root, hash: EMPTY_PATH, key: "" }];
+  for (let parent = stack.pop(); parent !== undefined; parent = stack.pop()) {
+    for (const [key, value] of Object.entries(parent.value)) {
+      if (typeof value !== "object" || value === null) continue;
+      const place: Place = { value, hash: hashOf(parent.hash, key), key, parent };
+      if (place.hash === hash) {
+        const path: string[] = [];
+        for (let step = place; step.parent !== undefined; step = step.parent) path.push(step.key);
+        return path.reverse();
+      }
+      if (!seen.has(value)) stack.push(place);
+      seen.add(value);
+    }
+  }
+  return undefined;
 }
 
 /** The schemas that a connector's tools have in common. A name depends on where its schema is, not on who uses it. */
@@ -21,7 +55,6 @@ export class SharedDocument implements SchemaDocument {
   readonly #pathByName = new Map<string, readonly string[]>();
   readonly #nameBySchema = new Map<Keywords, string>();
   readonly #targets = new Map<string, unknown>();
-  #searched = false;
 
   constructor(root: object) {
     this.#root = root;
@@ -45,7 +78,10 @@ export class SharedDocument implements SchemaDocument {
   }
 
   schemaNamed(name: string): unknown {
-    if (!this.#pathByName.has(name)) this.#resolveAll();
+    // The name of a schema outside the collections ends in the hash of its path.
+    const hash = this.#pathByName.has(name) ? undefined : /[\da-f]{8}$/.exec(name)?.[0];
+    const found = hash === undefined ? undefined : findPath(this.#root, Number.parseInt(hash, 16));
+    if (found !== undefined) this.#name(found);
     const path = this.#pathByName.get(name);
     return path && this.#open(path);
   }
@@ -54,8 +90,7 @@ export class SharedDocument implements SchemaDocument {
     const key = JSON.stringify(path);
     let name = this.#nameByPath.get(key);
     if (name === undefined) {
-      const words = (): string[] => path.filter((segment) => !FILLER.test(segment)).slice(-2);
-      name = this.#claimed.claim(wanted ?? pascalCase(`${words().join(" ")} ${hashOf(key)}`));
+      name = this.#claimed.claim(wanted ?? nameFromPath(path));
       this.#nameByPath.set(key, name);
       this.#pathByName.set(name, path);
     }
@@ -66,16 +101,5 @@ export class SharedDocument implements SchemaDocument {
     const schema = follow(this.#root, path);
     if (isKeywords(schema) && !this.#nameBySchema.has(schema)) this.#nameBySchema.set(schema, this.#name(path));
     return schema;
-  }
-
-  /** A schema outside the collections is known only through a reference to it. */
-  #resolveAll(): void {
-    if (this.#searched) return;
-    this.#searched = true;
-    const seen = new Set<object>([this.#root]);
-    for (const value of seen) {
-      if (isKeywords(value)) this.resolve(value);
-      for (const inner of Object.values(value)) if (typeof inner === "object" && inner !== null) seen.add(inner);
-    }
   }
 }
