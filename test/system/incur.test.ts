@@ -48,7 +48,7 @@ describe.each([
   test("lists every command that is not hidden, nested ones too, with schemas, claims and examples", async () => {
     const { tools, instructions } = await (await open()).list(ANYONE);
     const byName = Object.fromEntries(tools.map((tool) => [tool.name, tool]));
-    expect(tools).toHaveLength(32);
+    expect(tools).toHaveLength(33);
     expect(byName.hidden).toBeUndefined();
     expect(instructions).toBe("Amounts are in cents.");
     expect(byName.echo).toMatchObject({ readOnly: true, output: { type: "string" } });
@@ -85,6 +85,11 @@ test("a child killed in the middle of a write is an unknown outcome, and the nex
   });
   expect(await shop.call("echo", { text: "back" }, callContext())).toBe("back");
   expect(notes()).toEqual(["die"]);
+});
+
+test("a command that ran, but whose result its own server withheld, is no definite failure", async () => {
+  const shop = closing(createIncurConnector("shop", program({ SHOP_DISCOVERY: "direct" }).options));
+  expect(await rejection(shop.call("misfit", {}, callContext()))).toMatchObject({ outcome: "unknown" });
 });
 
 test("a child gets its caller's credentials and none of Pawl's tokens, and need not exit by itself", async () => {

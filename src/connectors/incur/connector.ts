@@ -82,7 +82,14 @@ export function createIncurConnector(name: string, options: IncurOptions): Conne
     try {
       return valueFrom(await server.call(route, indirect ? { name: tool, arguments: args ?? {} } : args, context));
     } catch (error) {
-      if (!(error instanceof ToolError) || error.code === "tool_error") throw error;
+      if (!(error instanceof ToolError)) throw error;
+      // With direct discovery the server checks a result once the command has run, and withholds one that does not fit.
+      if (error.message.startsWith("Output validation error")) {
+        throw new ToolError("no_answer", `${name}.${tool} ran, but gave no result. ${error.message}`, {
+          outcome: "unknown",
+        });
+      }
+      if (error.code === "tool_error") throw error;
       const { code, outcome, data, hint } = error;
       const message = reworded(error).replace(route, () => tool);
       throw new ToolError(code, message, { outcome, data, hint: code === "connector_down" ? DOWN_HINT : hint });

@@ -39,6 +39,7 @@ export function createShop({ discovery, note = () => {} }) {
         process.kill(process.pid, "SIGKILL");
       },
     })
+    .command("misfit", { output: z.object({ n: z.number() }), run: () => ({ n: "one" }) })
     .command("hidden", { mcp: false, run: () => note("hidden") });
   for (let shelf = 0; shelf < 25; shelf++) cli.command(`shelf${shelf}`, { run: () => shelf });
   return cli;
