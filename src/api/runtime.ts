@@ -43,6 +43,8 @@ export interface RunOptions extends FollowOptions {
   idempotencyKey?: string;
   /** Approves every call of this execution that is not denied. */
   approveAll?: boolean;
+  /** `false` starts the program without checking it first. */
+  preflight?: boolean;
 }
 
 export interface DecisionOptions extends FollowOptions {
@@ -74,7 +76,7 @@ export type Resolution = { retry: true } | { result: unknown } | { fail: string 
 /** The principal and the scope are those of the execution that is repaired, and so by default is the rest. */
 export type RetryOptions = Pick<
   RunOptions,
-  "input" | "description" | "parentCallId" | "approveAll" | keyof FollowOptions
+  "input" | "description" | "parentCallId" | "approveAll" | "preflight" | keyof FollowOptions
 >;
 
 export interface ListOptions {

@@ -69,6 +69,8 @@ export interface EngineParts {
   resolvePolicy?: PolicyResolver;
   credentials?: CredentialResolver;
   hooks?: Hooks;
+  /** Whether a program that may have an effect is checked before it starts. Default: it is, for up to 10,000 ms. */
+  preflight?: boolean | { timeoutMs?: number };
   clock?: Clock;
   /** How long another process waits for this one once it falls silent. Default 15,000. */
   leaseMs?: number;

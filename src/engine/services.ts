@@ -15,6 +15,7 @@ import { Shapes } from "./catalog/shapes.ts";
 import { Lease } from "./host/lease.ts";
 import type { CredentialResolver, EngineParts, Hooks, PolicyResolver, Retention } from "./parts.ts";
 import type { Policy } from "./policy/policy.ts";
+import { Preflight } from "./preflight/preflight.ts";
 
 const DEFAULT_LEASE_MS = 15_000;
 
@@ -42,10 +43,11 @@ export interface Services {
   resolvePolicy: PolicyResolver | undefined;
   credentials: CredentialResolver | undefined;
   hooks: Hooks;
+  preflight: Preflight | undefined;
 }
 
 export function createServices(parts: EngineParts): Services {
-  const { store, executor, resolvePolicy, credentials, clock = systemClock, hooks = {} } = parts;
+  const { store, executor, resolvePolicy, credentials, clock = systemClock, hooks = {}, preflight = true } = parts;
   const connectors = new Map<string, Connector>();
   for (const connector of parts.connectors) {
     if (connectors.has(connector.name)) {
@@ -82,5 +84,6 @@ export function createServices(parts: EngineParts): Services {
     resolvePolicy,
     credentials,
     hooks,
+    preflight: preflight ? new Preflight(clock, preflight === true ? undefined : preflight.timeoutMs) : undefined,
   };
 }

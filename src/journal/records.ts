@@ -17,6 +17,7 @@ export interface StartRecord {
   scope?: readonly string[];
   parentCallId?: string;
   approveAll?: boolean;
+  preflight?: false;
   /** The execution that this one repairs. */
   retryOf?: string;
   seed: string;

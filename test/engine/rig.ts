@@ -35,6 +35,7 @@ export function rig(options: RigOptions = {}): Rig {
     trust: connector.trust,
     values: connector.values,
     list: (caller) => connector.list(caller),
+    refresh: connector.refresh?.bind(connector),
     revert: connector.revert?.bind(connector),
     call(tool, given, context) {
       sent.push(`${connector.name}.${tool}`);
@@ -45,7 +46,13 @@ export function rig(options: RigOptions = {}): Rig {
   const another = (changes: RigOptions = {}): Runtime => {
     const { tools = {}, connectors = [], ...parts } = { ...options, ...changes };
     const local = Object.entries(tools).map(([name, module]) => createLocalConnector(name, module));
-    const runtime = createEngine({ executor, store, ...parts, connectors: [...local, ...connectors].map(watched) });
+    const runtime = createEngine({
+      executor,
+      store,
+      preflight: false,
+      ...parts,
+      connectors: [...local, ...connectors].map(watched),
+    });
     onTestFinished(() => runtime.close());
     return runtime;
   };

@@ -91,6 +91,7 @@ export class World {
       policy: { allow: ["w.*"], ask: ["w.gated"] },
       limits: { maxParallel: 3 },
       leaseMs: LEASE_MS,
+      preflight: false,
     });
   }
 

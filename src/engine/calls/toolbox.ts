@@ -2,7 +2,8 @@ import type { Caller, Connector } from "../../catalog/connector.ts";
 import { nearest } from "../../catalog/nearest.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
-import { isAlwaysDenied, isInScope, type Policy } from "../policy/policy.ts";
+import { isAlwaysDenied, isInScope, judge, type Policy } from "../policy/policy.ts";
+import type { Standing, Survey } from "../preflight/survey.ts";
 import type { Services } from "../services.ts";
 import { type IndexedTool, indexOf, type ToolIndex } from "./tool-index.ts";
 
@@ -28,6 +29,8 @@ export class Toolbox {
   readonly #services: Services;
   readonly #journal: JournalWriter;
   readonly #sources = new Map<string, Promise<Source>>();
+  /** Callers that a survey has resolved, and that no call has used yet. */
+  readonly #surveyed = new Map<string, Caller>();
   readonly #refreshed = new Set<string>();
 
   constructor(services: Services, journal: JournalWriter) {
@@ -71,12 +74,38 @@ export class Toolbox {
     return { source, index, tool, pinnedTool, paths };
   }
 
-  async #open(name: string): Promise<Source> {
-    const { connectors, snapshots } = this.#services;
-    const journal = this.#journal;
-    const connector = connectors.get(name);
+  /** Looks at a connector without using it: nothing is pinned or journaled. */
+  async survey(name: string, fresh = false): Promise<Survey> {
+    const connector = this.#connectorNamed(name);
+    const caller = this.#surveyed.get(name) ?? (await this.#callerFor(name));
+    this.#surveyed.set(name, caller);
+    const listing = await (fresh && connector.refresh ? connector.refresh(caller) : connector.list(caller));
+    const index = indexOf(connector, listing);
+    const policies = [...new Set([this.#services.policy, this.pinnedPolicy])];
+    const standingOf = (tool: IndexedTool): Standing => {
+      const paths = this.#pathsOf(connector, tool);
+      if (!isInScope(this.#journal.state.start.scope, paths)) return "hidden";
+      if (policies.some((policy) => isAlwaysDenied(policy, paths))) return "denied";
+      const subject = { paths, trust: connector.trust, claims: tool.definition };
+      return policies.every(({ hints }) => judge({ rules: {}, hints }, subject, {}).claims.readOnly)
+        ? "reads"
+        : "writes";
+    };
+    return { connector, listing, index, standingOf, unknownTool: (tool) => this.#unknownTool(connector, index, tool) };
+  }
+
+  #connectorNamed(name: string): Connector {
+    const connector = this.#services.connectors.get(name);
     if (!connector) throw new PawlError("connector_missing", `The connector "${name}" is no longer configured.`);
-    const caller = await this.#callerFor(name);
+    return connector;
+  }
+
+  async #open(name: string): Promise<Source> {
+    const { snapshots } = this.#services;
+    const journal = this.#journal;
+    const connector = this.#connectorNamed(name);
+    const caller = this.#surveyed.get(name) ?? (await this.#callerFor(name));
+    this.#surveyed.delete(name);
     const index = indexOf(connector, await connector.list(caller));
     const hash = journal.state.pins.get(name);
     if (hash === undefined) {

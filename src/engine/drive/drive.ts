@@ -90,6 +90,7 @@ export class Drive {
     const { journal } = this;
     try {
       if (journal.length > 0) await this.#takeOver();
+      await this.#preflight();
       const paused = await this.#runProgram();
       await this.#windDown();
       if (this.#lost) throw this.#lost;
@@ -133,6 +134,17 @@ export class Drive {
     if (this.#over) return;
     const failure = await reexecute(this.#services, journal, this.#toolbox, this.#halted.signal);
     if (failure && !this.#over) this.#close({ status: "error", failure }, false);
+  }
+
+  async #preflight(): Promise<void> {
+    const { journal } = this;
+    const { preflight } = this.#services;
+    const { start, turns, calls } = this.#state;
+    if (!preflight || start.preflight === false || turns > 0 || calls.length > 0 || this.#over) return;
+    const { failure, warning } = await preflight.check(start, this.#toolbox, this.#halted.signal);
+    if (this.#over) return;
+    if (warning) journal.add({ type: "warning", at: journal.now(), text: warning });
+    if (failure) this.#close({ status: "error", failure }, false);
   }
 
   get #over(): boolean {

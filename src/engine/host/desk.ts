@@ -55,9 +55,9 @@ export class Desk {
   }
 
   close(): Promise<void> {
-    this.#closing ??= Promise.all([this.housekeeping.close(), this.host.close()]).then(() =>
-      this.services.shapes.saved(),
-    );
+    this.#closing ??= Promise.all([this.housekeeping.close(), this.host.close()]).then(async () => {
+      await Promise.all([this.services.shapes.saved(), this.services.preflight?.close()]);
+    });
     return this.#closing;
   }
 }

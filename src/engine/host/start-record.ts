@@ -65,6 +65,7 @@ export async function startRecordFor(services: Services, source: string, options
     scope: scope && [...scope],
     parentCallId,
     approveAll: options.approveAll === true || undefined,
+    preflight: options.preflight === false ? false : undefined,
     seed: randomBytes(16).toString("hex"),
     timeZone,
     locale,

@@ -51,7 +51,11 @@ export function explain(thrown: Thrown, spec: PassSpec): Failure {
   return hint ? { ...failure, hint } : failure;
 }
 
-function hintFor({ name, message }: Thrown, line: string, connectors: PassSpec["connectors"]): string | undefined {
+export function hintFor(
+  { name, message }: Thrown,
+  line: string,
+  connectors: PassSpec["connectors"],
+): string | undefined {
   const globals = connectors.map((connector) => connector.global);
   if (name === "TypeError" && message === "not a function") {
     const called = [...line.matchAll(/(?<![.\w$])([\w$]+)\(/g)].find((match) => globals.includes(match[1] ?? ""))?.[1];

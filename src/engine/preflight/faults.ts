@@ -1,0 +1,148 @@
+import type { AnyNode } from "acorn";
+import type { CatalogConnector, CatalogTool } from "../../catalog/entries.ts";
+import { RESERVED_GLOBALS } from "../../catalog/names.ts";
+import { nearest } from "../../catalog/nearest.ts";
+import { declareConnectors } from "../../catalog/types/declarations.ts";
+import { signatureOf } from "../../catalog/types/describe.ts";
+import type { Failure } from "../../journal/failure.ts";
+import type { StartRecord } from "../../journal/records.ts";
+import { hintFor } from "../../sandbox/worker/explain.ts";
+import type { Findings, Question } from "./compiler.ts";
+import { reachesAnyTool } from "./mentions.ts";
+import { Outline } from "./outline.ts";
+import { Propagation } from "./propagation.ts";
+import { type Fault, MAX_FAULTS, refusal } from "./refusal.ts";
+import { expressionOf, type Sketch, Sketcher } from "./sketch.ts";
+import { mayWrite, type Survey } from "./survey.ts";
+import { strictReferences, usesOf } from "./uses.ts";
+import { certainFaults, decisive } from "./witness.ts";
+
+export interface Sources {
+  refresh(connector: string): Promise<Survey>;
+  ask(question: Question): Promise<Findings>;
+}
+
+/** A place that may be at fault. Putting the fault into words costs more, and is done for the first few. */
+interface Suspect {
+  node: AnyNode;
+  explain(): Promise<Omit<Fault, "line"> | undefined>;
+}
+
+/** A call as the compiler is shown it. */
+interface Probe extends Suspect {
+  text: string;
+}
+
+const NO_ARGUMENTS: Sketch = { kind: "object", properties: new Map() };
+
+/** Why the program is certain to fail, if it is. `surveys` has the connectors that it mentions and that are up. */
+export async function findFailure(
+  start: StartRecord,
+  surveys: ReadonlyMap<string, Survey>,
+  sources: Sources,
+): Promise<Failure | undefined> {
+  let outline: Outline;
+  try {
+    outline = new Outline(start.source);
+  } catch {
+    // The sandbox reports a syntax error, and no call is made before it does.
+    return undefined;
+  }
+  if (outline.dynamic) return undefined;
+  const used = start.connectors.flatMap(({ name, global }) => {
+    const survey = surveys.get(name);
+    if (!survey) return [];
+    const spellings = RESERVED_GLOBALS.has(name) ? [global] : [global, name];
+    return [{ name, global, survey, uses: usesOf(outline, spellings, (tool) => Boolean(survey.index.find(tool))) }];
+  });
+  const anyTool = reachesAnyTool(usesOf(outline, ["codemode"], () => true));
+  if (!anyTool && !used.some(({ survey, uses }) => mayWrite(survey, uses))) return undefined;
+
+  const sketcher = new Sketcher(outline);
+  const propagation = new Propagation(outline, sketcher);
+  const suspects: Suspect[] = [];
+  const probes: Probe[] = [];
+  const declared: CatalogConnector[] = [];
+  for (const { name, global, uses, survey: cached } of used) {
+    const sites = uses.sites.filter(({ call }) => propagation.isFatal(call, "rejects"));
+    const stale = cached.connector.refresh && sites.some(({ tool }) => !cached.index.find(tool));
+    const survey = stale ? await sources.refresh(name).catch(() => undefined) : cached;
+    if (!survey) continue;
+    const { values } = survey.connector;
+    const connector: CatalogConnector = { name, global, values, tools: [], shared: survey.listing.shared };
+    const tools = new Map<string, CatalogTool>();
+    for (const { call: node, tool: spelt } of sites) {
+      const found = survey.index.find(spelt);
+      const standing = found ? survey.standingOf(found) : "hidden";
+      if (!found || standing === "hidden") {
+        if (!uses.probed) suspects.push({ node, explain: async () => unknownTool(survey, connector, spelt) });
+        continue;
+      }
+      if (standing === "denied" || node.arguments.some(({ type }) => type === "SpreadElement")) continue;
+      const tool: CatalogTool = { ...found, asks: "never" };
+      const path = `${global}.${tool.identifier}`;
+      const [given, extra] = node.arguments;
+      if (extra) {
+        const message = `${path} takes one argument, and was given ${node.arguments.length}.`;
+        suspects.push({ node, explain: async () => ({ message, hint: usage(connector, tool) }) });
+        continue;
+      }
+      const sketch = decisive(given ? sketcher.of(given) : NO_ARGUMENTS, tool.definition, values);
+      if (sketch.kind === "unknown" || tool.definition.input === undefined) continue;
+      tools.set(tool.identifier, tool);
+      const explain: Suspect["explain"] = async () => {
+        const faults = await certainFaults(tool.definition, sketch);
+        if (faults.length === 0) return undefined;
+        return { message: `Wrong arguments for ${path}: ${faults.join("; ")}`, hint: usage(connector, tool) };
+      };
+      probes.push({ node, explain, text: `${path}(${expressionOf(sketch)});` });
+    }
+    if (tools.size > 0) declared.push({ ...connector, tools: [...tools.values()] });
+  }
+
+  const globals = new Set([...RESERVED_GLOBALS, ...start.connectors.flatMap(({ name, global }) => [name, global])]);
+  const present = [...outline.references.keys()].filter((name) => globals.has(name) && name !== "arguments");
+  const findings = await sources.ask({
+    globals: present.map((name) => `declare var ${name}: any;`).join("\n"),
+    program: outline.code,
+    calls: [
+      ...probes.map(({ text }) => text),
+      "export {};",
+      declareConnectors(declared, { comments: false, open: true }),
+    ].join("\n"),
+  });
+  const [illTyped, unresolved] = [new Set(findings.illTyped), new Set(findings.unresolved)];
+  const names = strictReferences(outline, (name) => globals.has(name))
+    .filter((node) => unresolved.has(node.start) && propagation.isFatal(node, "throws"))
+    .map((node) => ({ node, explain: async () => unknownName(node.name, outline, start) }));
+
+  const faults: Fault[] = [];
+  const all = [...suspects, ...probes.filter((_, line) => illTyped.has(line)), ...names];
+  for (const { node, explain } of all.sort((a, b) => a.node.start - b.node.start)) {
+    const fault = await explain();
+    if (!fault || faults.some(({ message }) => message === fault.message)) continue;
+    if (faults.push({ ...fault, line: outline.lineOf(node) }) > MAX_FAULTS) break;
+  }
+  return refusal(faults, start.source);
+}
+
+function usage(connector: CatalogConnector, tool: CatalogTool): string {
+  return `The signature is ${signatureOf(connector, tool)}`;
+}
+
+function unknownTool(survey: Survey, connector: CatalogConnector, spelt: string): Omit<Fault, "line"> {
+  const { message, hint } = survey.unknownTool(spelt);
+  const meant = survey.index.tools.find(({ identifier }) => hint === `Did you mean ${connector.global}.${identifier}?`);
+  return { message, hint: meant ? `${hint} ${usage(connector, { ...meant, asks: "never" })}` : hint };
+}
+
+function unknownName(name: string, outline: Outline, { connectors }: StartRecord): Omit<Fault, "line"> {
+  const message = `${name} is not defined`;
+  if (outline.declarations.has(name)) {
+    return { message: `${message} here.`, hint: `Declare ${name} outside the block or function that it is in now.` };
+  }
+  const hint = hintFor({ name: "ReferenceError", message, stack: "", code: "", hint: "" }, "", connectors);
+  const isGeneral = hint === undefined || hint.startsWith("The connectors are");
+  const near = isGeneral ? nearest(name, outline.declarations.keys()) : undefined;
+  return { message: `${message}.`, hint: near ? `Did you mean ${near}?` : hint };
+}
