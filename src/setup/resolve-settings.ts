@@ -59,6 +59,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     undo: settings.undo ?? {},
     retention: definedIn(settings.retention),
     limits: definedIn(settings.limits),
+    preflight: settings.preflight,
     leaseMs: settings.leaseMs,
   };
 }

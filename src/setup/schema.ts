@@ -144,6 +144,10 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "comman
   undo: namesTo(undo),
   retention: keys({ expireDays: days, keepDays: days, keepCount: wholeNumber(0, 1_000_000_000), automatic: flag }),
   limits: keys(limits),
+  preflight: z.union(
+    [z.boolean(), keys({ timeoutMs: duration })],
+    fault("is not a preflight setting", 'Write true, false, or { "timeoutMs": 10000 }.'),
+  ),
   leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
 };
 

@@ -2,7 +2,7 @@ import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
 import type { IncurOptions } from "../connectors/incur/connector.ts";
 import type { LocalTools } from "../connectors/local/connector.ts";
 import type { McpServerOptions } from "../connectors/mcp/connector.ts";
-import type { Retention } from "../engine/parts.ts";
+import type { EngineParts, Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";
 import type { Limits } from "../journal/limits.ts";
 
@@ -19,6 +19,7 @@ export interface Settings {
   undo?: Record<string, Undo>;
   retention?: Retention;
   limits?: Partial<Limits>;
+  preflight?: EngineParts["preflight"];
   /** How long another process waits for this one once it falls silent. Default 15,000. */
   leaseMs?: number;
 }
@@ -41,6 +42,7 @@ export interface Config {
   undo: Readonly<Record<string, Undo>>;
   retention: Retention;
   limits: Partial<Limits>;
+  preflight: EngineParts["preflight"];
   leaseMs: number | undefined;
 }
 
@@ -51,6 +53,7 @@ export const EMPTY_CONFIG: Config = {
   undo: {},
   retention: {},
   limits: {},
+  preflight: undefined,
   leaseMs: undefined,
 };
 
@@ -63,6 +66,7 @@ export function layOver(lower: Config, upper: Config): Config {
     undo: { ...lower.undo, ...upper.undo },
     retention: { ...lower.retention, ...upper.retention },
     limits: { ...lower.limits, ...upper.limits },
+    preflight: upper.preflight ?? lower.preflight,
     leaseMs: upper.leaseMs ?? lower.leaseMs,
   };
 }

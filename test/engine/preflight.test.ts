@@ -99,8 +99,12 @@ test("only connectors that are mentioned are listed, and one that is down is not
 });
 
 test("a tool that a cached listing lacks is looked for afresh", async () => {
-  const fresh = { tools: [{ name: "added" }] };
-  const { runtime } = checkedRig({ connectors: [{ ...calendar, refresh: async () => fresh }] });
+  let listing = { tools: [{ name: "old" }] };
+  const refresh = async () => {
+    listing = { tools: [{ name: "added" }] };
+    return listing;
+  };
+  const { runtime } = checkedRig({ connectors: [{ ...calendar, list: async () => listing, refresh }] });
   expect((await runtime.run("await my_calendar.added();")).status).toBe("completed");
 });
 

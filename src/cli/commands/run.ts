@@ -9,6 +9,7 @@ interface Flags {
   input?: string;
   description?: string;
   yes?: boolean;
+  preflight: boolean;
 }
 
 export const define: DefineCommand = (command, perform) => {
@@ -19,13 +20,14 @@ export const define: DefineCommand = (command, perform) => {
     .option("--input <json>", "the value of `input` in the program")
     .option("--description <text>", "what list shows for it (default: the file's name)")
     .option("-y, --yes", "approve every call that is not denied")
+    .option("--no-preflight", "start without first checking names and arguments")
     .action((file: string | undefined, flags: Flags) =>
       perform(async (context) => {
         const input = ifGiven(flags.input, "--input", parseJson);
         const code = await readProgram(file, flags.eval);
         const description = flags.description ?? (file && file !== "-" ? basename(file) : undefined);
         return follow(context, ({ runtime }, { signal, onEvent }) =>
-          runtime.run(code, { signal, onEvent, input, description, approveAll: flags.yes }),
+          runtime.run(code, { signal, onEvent, input, description, approveAll: flags.yes, preflight: flags.preflight }),
         );
       }),
     );

@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
-import { dirname, join } from "node:path";
+import { dirname, join, parse } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import type { AsyncTransport, AsyncTransportResponse } from "typescript/async/transport";
 
@@ -37,7 +37,8 @@ export class CompilerProcess implements AsyncTransport {
 
   constructor() {
     const path = executable();
-    const args = ["--api", "--async", "--cwd", dirname(path), "--useCaseSensitiveFileNames=true"];
+    // Started in the folder of its own library, the compiler does not find that library.
+    const args = ["--api", "--async", "--cwd", parse(path).root, "--useCaseSensitiveFileNames=true"];
     const child = spawn(path, args, { stdio: ["pipe", "pipe", "ignore"], env: {}, windowsHide: true });
     this.#child = child;
     this.#exited = new Promise((resolve) => {

@@ -24,7 +24,7 @@ function running(): number[] {
 
 test("it finds names that nothing declares, and ill-typed lines, after any text", async () => {
   const program = 'function f() { given("é😀\uD800", missing); }';
-  const calls = 'f(1);\nf("a");\nexport declare function f(n: number): void;';
+  const calls = 'f([1]);\nf(["a"]);\nexport declare function f(n: readonly number[], at?: Date): Promise<void>;';
   expect(await open().ask(about(program, calls), signal)).toEqual({
     unresolved: [program.indexOf("missing")],
     illTyped: [1],

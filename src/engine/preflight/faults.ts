@@ -101,7 +101,7 @@ export async function findFailure(
   }
 
   const globals = new Set([...RESERVED_GLOBALS, ...start.connectors.flatMap(({ name, global }) => [name, global])]);
-  const present = [...outline.references.keys()].filter((name) => globals.has(name) && name !== "arguments");
+  const present = [...outline.references.keys()].filter((name) => globals.has(name));
   const findings = await sources.ask({
     globals: present.map((name) => `declare var ${name}: any;`).join("\n"),
     program: outline.code,
