@@ -1,6 +1,8 @@
 // The check before any effect, with a large catalog loaded. $PAWL_BENCH_GITHUB names GitHub's OpenAPI document (from the
 // npm package @octokit/openapi); without it, a document with as many operations is generated.
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { build } from "esbuild";
 import { measure } from "../measure.mjs";
 
 const OPERATIONS = 1234;
@@ -33,7 +35,11 @@ const writes = (/** @type {string} */ description) => `
 
 /** @type {import("../main.mjs").Group} */
 export default async ({ folder, defer }) => {
-  const { createOpenApiConnector, createRuntime } = await import("../../dist/index.js");
+  const { createRuntime } = await import("../../dist/index.js");
+  const outfile = join(folder, "openapi.mjs");
+  const entryPoints = [fileURLToPath(new URL("../../src/connectors/openapi/connector.ts", import.meta.url))];
+  await build({ entryPoints, outfile, bundle: true, packages: "external", format: "esm", platform: "node" });
+  const { createOpenApiConnector } = await import(pathToFileURL(outfile).href);
   const path = process.env.PAWL_BENCH_GITHUB;
   const spec = path ? resolve(path) : generatedDocument();
   const github = createOpenApiConnector("github", { spec, baseUrl: "http://127.0.0.1:9", trust: true });
