@@ -110,7 +110,7 @@ test("a tool that a cached listing lacks is looked for afresh", async () => {
 
 test("a tool out of scope is unknown, and no hint names it or a denied one", async () => {
   const scoped = await checkedRig().runtime.run(LATE_FAULT, { scope: ["bank.open"] });
-  expect(scoped.error).toMatchObject({ code: "preflight", hint: "Its tools: open." });
+  expect(scoped.error).toMatchObject({ code: "preflight", message: expect.stringMatching(/Its tools: open\.$/) });
   const { runtime } = checkedRig({ policy: { allow: ["*"], deny: ["bank.transfer"] } });
   const { error } = await runtime.run("await bank.open(); await bank.transfr();");
   expect(error?.code).toBe("preflight");

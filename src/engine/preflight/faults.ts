@@ -131,9 +131,10 @@ function usage(connector: CatalogConnector, tool: CatalogTool): string {
 }
 
 function unknownTool(survey: Survey, connector: CatalogConnector, spelt: string): Omit<Fault, "line"> {
-  const { message, hint } = survey.unknownTool(spelt);
-  const meant = survey.index.tools.find(({ identifier }) => hint === `Did you mean ${connector.global}.${identifier}?`);
-  return { message, hint: meant ? `${hint} ${usage(connector, { ...meant, asks: "never" })}` : hint };
+  const { message } = survey.unknownTool(spelt);
+  const meant = survey.index.tools.find(({ identifier }) => message.endsWith(` ${connector.global}.${identifier}?`));
+  const search = 'Find the tool with `await codemode.search("…")`.';
+  return { message, hint: meant ? usage(connector, { ...meant, asks: "never" }) : search };
 }
 
 function unknownName(name: string, outline: Outline, { connectors }: StartRecord): Omit<Fault, "line"> {
