@@ -1,4 +1,16 @@
 export type {
+  CatalogOptions,
+  ConnectorSummary,
+  ConnectorsOptions,
+  DescribeOptions,
+  Description,
+  SearchHit,
+  SearchOptions,
+  SearchResults,
+  ToolInfo,
+  TypesOptions,
+} from "./api/catalog.ts";
+export type {
   Artifact,
   CallDetail,
   DecisionDetail,
@@ -40,11 +52,14 @@ export {
   type CallContext,
   type Connector,
   type Credentials,
+  type InputRequest,
+  InputRequired,
   type ToolDefinition,
   ToolError,
   type ToolListing,
 } from "./catalog/connector.ts";
 export type { Hints, PolicyRules, Rule, Undo } from "./catalog/rules.ts";
+export { schemaToTypeScript } from "./catalog/types/schema-to-type.ts";
 export type { LocalTool, LocalToolContext, LocalTools } from "./connectors/local/connector.ts";
 export type { CallInfo, CredentialResolver, Hooks, PolicyResolver, Retention, Verdict } from "./engine/parts.ts";
 export { PawlError } from "./errors.ts";

@@ -2,6 +2,7 @@ import type { Execution, PendingAction } from "../api/execution.ts";
 import type { DecisionOptions, Runtime } from "../api/runtime.ts";
 import { PawlError } from "../errors.ts";
 import { harmless } from "../values/harmless.ts";
+import { askInput } from "./input-request.ts";
 import { openPrompt } from "./prompt.ts";
 import { type Answer, type Asker, askApproval, askResolution } from "./questions.ts";
 import type { Session } from "./session.ts";
@@ -24,7 +25,8 @@ export async function askUntilSettled(
     while (execution.status === "paused") {
       const unknown = execution.pending.find(({ kind }) => kind === "unknown");
       const approvals = execution.pending.filter(({ kind }) => kind === "approval");
-      const single = unknown ?? approvals.find(({ seq }) => inTurn.has(seq));
+      const input = execution.pending.find(({ kind }) => kind === "input");
+      const single = unknown ?? input ?? approvals.find(({ seq }) => inTurn.has(seq));
       const asked = single ? [single] : approvals;
       if (asked.length === 0) break;
 
@@ -35,7 +37,11 @@ export async function askUntilSettled(
       if (options.signal?.aborted) withdraw();
       const stopLooking = whenDecidedElsewhere(runtime, id, asked, withdraw);
       const asker: Asker = { output, ask: (question) => prompt.ask(question, signal) };
-      const answer = await (unknown ? askResolution(asker, unknown) : askApproval(asker, asked));
+      const answer = await (unknown
+        ? askResolution(asker, unknown)
+        : input
+          ? askInput(asker, input)
+          : askApproval(asker, asked));
       stopLooking();
       options.signal?.removeEventListener("abort", withdraw);
 
@@ -59,7 +65,7 @@ export async function askUntilSettled(
   }
 }
 
-/** Gives nothing when another decision came first, and the error when edited arguments are refused. */
+/** Gives nothing when another decision came first, and the error when an edit or an answer is refused. */
 async function send(
   runtime: Runtime,
   id: string,
@@ -68,6 +74,7 @@ async function send(
 ): Promise<Execution | PawlError | undefined> {
   try {
     if (answer.verb === "resolve") return await runtime.resolve(id, answer.seq, answer.resolution, options);
+    if (answer.verb === "answer") return await runtime.answer(id, answer.seq, answer.answer, options);
     if (answer.verb === "approve") {
       const { verb: _verb, ...approval } = answer;
       return await runtime.approve(id, { ...options, ...approval });
@@ -75,7 +82,8 @@ async function send(
     return await runtime.reject(id, { ...options, seqs: answer.seqs, continue: answer.continue });
   } catch (thrown) {
     if (thrown instanceof PawlError && thrown.code === "wrong_state") return undefined;
-    if (thrown instanceof PawlError && "args" in answer && EDIT_REFUSALS.includes(thrown.code)) return thrown;
+    if (thrown instanceof PawlError && ("args" in answer || "answer" in answer) && EDIT_REFUSALS.includes(thrown.code))
+      return thrown;
     throw thrown;
   }
 }

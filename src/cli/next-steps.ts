@@ -1,6 +1,7 @@
 import type { Execution, ExecutionDetail } from "../api/execution.ts";
 import { harmlessLine } from "../values/harmless.ts";
 import type { CommandLine } from "./command-line.ts";
+import { requestLines } from "./input-request.ts";
 import { count, pendingText } from "./lines.ts";
 import type { Style } from "./style.ts";
 
@@ -42,6 +43,12 @@ export function nextSteps(execution: Execution, commandLine: CommandLine, style:
     offer("If it did, give its result in place of null", "resolve", id, action.seq, "--result", "null");
     offer("If it did not", "resolve", id, action.seq, "--fail", "It did not take effect");
     if (status === "paused") offer("Or, if it did not, send it again", "resolve", id, action.seq, "--retry");
+  }
+
+  for (const action of pending.filter(({ kind }) => kind === "input").slice(0, room.calls)) {
+    lines.push(...requestLines(action));
+    offer("To answer, give your JSON in place of {}", "answer", id, action.seq, "{}");
+    offer("To decline", "reject", id, action.seq, "--continue");
   }
 
   const approvals = pending.filter(({ kind }) => kind === "approval");

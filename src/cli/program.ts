@@ -14,6 +14,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["reject", () => import("./commands/reject.ts")],
   ["resume", () => import("./commands/resume.ts")],
   ["resolve", () => import("./commands/resolve.ts")],
+  ["answer", () => import("./commands/answer.ts")],
   ["cancel", () => import("./commands/cancel.ts")],
   ["retry", () => import("./commands/retry.ts")],
   ["rollback", () => import("./commands/rollback.ts")],

@@ -10,6 +10,7 @@ export type Answer =
   | ({ verb: "approve" } & Pick<ApproveOptions, "seqs" | "args" | "forRun" | "always">)
   | { verb: "reject"; seqs: number[]; continue: boolean }
   | { verb: "resolve"; seq: number; resolution: Resolution }
+  | { verb: "answer"; seq: number; answer: unknown }
   /** Ask about one call at a time. */
   | { verb: "each" };
 

@@ -1,0 +1,17 @@
+import { parseJson, parseSeq } from "../arguments.ts";
+import type { DefineCommand } from "../context.ts";
+import { follow } from "../follow.ts";
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("give a tool the input that it asked a person for, and carry on")
+    .argument("<id>", "the execution's id, or a unique prefix")
+    .argument("<seq>", "the number of the call")
+    .argument("<json>", "the answer")
+    .action((id: string, number: string, text: string) =>
+      perform((context) => {
+        const [seq, answer] = [parseSeq(number), parseJson(text, "The answer")];
+        return follow(context, ({ runtime }, options) => runtime.answer(id, seq, answer, options));
+      }),
+    );
+};
