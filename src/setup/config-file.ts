@@ -6,9 +6,13 @@ import { type Environment, expandVariables } from "./variables.ts";
 
 const CONFIG_FILE: TextKind = { noun: "config file", code: "invalid_config", maxBytes: 1024 * 1024 };
 
-/** Reads one file, named by its absolute path. Rejects with `invalid_config`. */
-export async function readConfigFile(file: string, environment: Environment): Promise<Config> {
-  const { value, origin } = parseJsonc(readTextFile(file, CONFIG_FILE), file);
+export function readConfigText(file: string): string {
+  return readTextFile(file, CONFIG_FILE);
+}
+
+/** Reads one file, named by its absolute path, unless its `text` is given. Rejects with `invalid_config`. */
+export async function readConfigFile(file: string, environment: Environment, text?: string): Promise<Config> {
+  const { value, origin } = parseJsonc(text ?? readConfigText(file), file);
   if (JSON.stringify(value) === "{}") return EMPTY_CONFIG;
   const { checkSettings } = await import("./schema.ts");
   // Checked once expanded, so that a variable with nothing in it cannot leave an empty rule or command behind.

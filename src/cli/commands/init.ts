@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, PawlError } from "../../errors.ts";
+import { accept } from "../../setup/acceptance.ts";
 import { CONFIG_FILE_NAME } from "../../setup/project.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
@@ -46,6 +47,11 @@ export const define: DefineCommand = (command, perform) => {
           : new PawlError("invalid_argument", `Cannot write ${path}: ${messageOf(cause)}`, {
               hint: "Choose a folder that exists and that you can write to.",
             });
+      }
+      try {
+        accept(path, TEMPLATE, process.env);
+      } catch (thrown) {
+        output.note(`warning: "pawl mcp" will leave this file out. ${harmlessLine(messageOf(thrown))}`);
       }
       if (json) output.json({ path });
       else output.print(`Wrote ${harmlessLine(path)}. Add a server to it, or try: pawl run -e "return 1 + 1"`);
