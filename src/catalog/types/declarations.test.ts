@@ -127,3 +127,11 @@ test("the built-ins are typed as a program uses them", () => {
   ];
   expect(refused(BUILTIN_DECLARATIONS, [...statements, "codemode.serch();"])).toEqual(["codemode.serch();"]);
 });
+
+test("a read-only property is not required of an argument, whichever part of an allOf requires it", () => {
+  const Base = { type: "object", properties: { id: { ...string, readOnly: true }, size: { type: "integer" } } };
+  const input = { allOf: [ref("Base"), { required: ["id", "size"] }] };
+  const api = connectorOf("api", [{ name: "f", input }], { shared: { components: { schemas: { Base } } } });
+  expect(refused(declareConnectors([api]), ["api.f({ size: 1 });", "api.f({});"])).toEqual(["api.f({});"]);
+  expect(refused(declareConnectors([api], { open: true }), ["api.f({ size: 1n, id: new Date() });"])).toEqual([]);
+});

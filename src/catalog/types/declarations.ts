@@ -49,7 +49,9 @@ function declareConnector(connector: CatalogConnector, { comments = true, open =
     qualifier: `${namespace}.`,
     comments: comments ? MAX_PROPERTY_COMMENT : 0,
     open,
-    datesAsStrings: open && connector.values === "json",
+    // A connector with shared schemas checks its own arguments. The OpenAPI one sends Dates and BigInts as JSON.
+    datesAsStrings: open && (connector.values === "json" || connector.shared !== undefined),
+    bigIntsAsNumbers: open && connector.shared !== undefined,
   };
   const read = tools.map((tool) => ({ tool, types: readTool(connector, tool, open) }));
   const identifiers = new Set(tools.map(({ identifier }) => identifier));

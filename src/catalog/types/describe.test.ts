@@ -133,3 +133,16 @@ test("a snippet is described as a call of codemode.run", () => {
   const calls = ['codemode.run("close-month", { month: "" });', 'codemode.run("close-month");'];
   expect(refused(describeSnippet(snippet, 1000).text, calls)).toEqual([calls[1]]);
 });
+
+test("a large result gives way before the argument's comments do, and the text says that it is shortened", () => {
+  const api = connectorOf("api", [{ name: "f", input: object(fields(3)), output: object(fields(400)) }]);
+  const { text } = describeTool(api, api.tools[0], 2000);
+  expect(text.match(/(Words\. ){9}/g)).toHaveLength(3);
+  expect(text).toContain("// Shortened");
+  expect(describeTool(api, api.tools[0], 100_000).text).not.toContain("// Shortened");
+});
+
+test("a signature says so when it has no room for a required property", () => {
+  const api = connectorOf("api", [{ name: "f", input: object(fields(30)) }]);
+  expect(signatureOf(api, api.tools[0], 100)).toMatch(/\/\* \+\d+, some required \*\//);
+});

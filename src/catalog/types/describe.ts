@@ -24,6 +24,14 @@ const LEAST_FOR_A_TOOL = 200;
 /** Once this many types in a row have not fitted, the rest are not tried. */
 const MAX_MISSES = 20;
 
+const RAISE_BUDGET = "// Shortened: raise maxLength for the rest.\n";
+
+interface Method {
+  text: string;
+  /** Some of its types are not written in full. */
+  sketched: boolean;
+}
+
 type Roots = Record<Direction, Type[]>;
 
 function firstThatFits(
@@ -107,17 +115,22 @@ function within({ text, omitted }: Described, maxLength: number): Described {
   return { text: clip(text, maxLength), omitted: omitted.slice(0, MAX_OMITTED) };
 }
 
-/** A method in as much detail as fits: shorter comments first, then a sketch of its types. */
-function fitMethod(connector: CatalogConnector, tool: CatalogTool, types: ToolTypes, room: number): string {
+/** A method in as much detail as fits. Comments give way before types, and the result before the argument. */
+function fitMethod(connector: CatalogConnector, tool: CatalogTool, types: ToolTypes, room: number): Method {
   const qualifier = `${namespaceOf(connector)}.`;
-  const print = (comments: number): string => {
-    const comment = methodComment(tool, types, Math.max(8 * comments, Math.min(200, Math.floor(room / 4))));
-    return comment + printMethod(tool, types, { qualifier, comments });
+  const comment = (length: number): string => methodComment(tool, types, Math.min(length, Math.floor(room / 3)));
+  const print = (comments: number, result?: string): string => {
+    return comment(Math.max(400, 8 * comments)) + printMethod(tool, types, { qualifier, comments }, result);
   };
-  const whole = firstThatFits(print, room);
-  if (whole !== undefined) return whole;
-  const comment = methodComment(tool, types, Math.min(400, Math.floor(room / 4)));
-  return `${comment}${INDENT}${sketchCall(methodKey(tool), types, qualifier, room - comment.length - 4)};\n`;
+  const output: Style = { direction: "output", qualifier, comments: 0 };
+  const bare = printType(types.output, output, INDENT);
+  const brief = bare.length <= room / 2 ? bare : sketch(types.output, output, Math.floor(room / 4));
+  const whole = firstThatFits(print, room, COMMENT_LENGTHS.slice(0, 1));
+  const text = whole ?? firstThatFits((comments) => print(comments, brief), room);
+  if (text !== undefined) return { text, sketched: whole === undefined && brief !== bare };
+  const note = comment(Math.min(400, Math.floor(room / 4)));
+  const call = sketchCall(methodKey(tool), types, qualifier, room - note.length - 4);
+  return { text: `${note}${INDENT}${call};\n`, sketched: true };
 }
 
 function rootsOf(all: readonly ToolTypes[]): Roots {
@@ -134,8 +147,9 @@ export function describeTool(connector: CatalogConnector, tool: CatalogTool, max
   const types = readTool(connector, tool);
   const roots = rootsOf([types]);
   const frame = (method: string): string => `declare const ${connector.global}: {\n${method}};\n`;
-  const method = fitMethod(connector, tool, types, maxLength - frame("").length - typeRoom(roots, maxLength));
-  return within(withTypes(connector, frame(method), roots, maxLength), maxLength);
+  const room = maxLength - frame("").length - RAISE_BUDGET.length - typeRoom(roots, maxLength);
+  const { text, sketched } = fitMethod(connector, tool, types, room);
+  return within(withTypes(connector, frame(text) + (sketched ? RAISE_BUDGET : ""), roots, maxLength), maxLength);
 }
 
 /** Reads the schemas of only the tools that it prints. */
@@ -146,7 +160,8 @@ export function describeConnector(connector: CatalogConnector, maxLength: number
     "",
   );
   const frame = (methods: string): string => `${comment}declare const ${global}: {\n${methods}};\n`;
-  const room = maxLength - frame("").length;
+  const advice = `// Some are shortened: describe "${global}.NAME" for the whole.\n`;
+  const room = maxLength - frame("").length - advice.length;
   const least = (tool: CatalogTool): number => LEAST_FOR_A_TOOL + tool.identifier.length + tool.definition.name.length;
   let left = tools.reduce((sum, tool) => sum + least(tool), 0) <= room ? room : room / 2;
   const printed = tools.filter((tool) => {
@@ -159,17 +174,19 @@ export function describeConnector(connector: CatalogConnector, maxLength: number
 
   const methods = printed.map((tool) => {
     const types = readTool(connector, tool);
-    return { tool, types, text: fitMethod(connector, tool, types, room) };
+    return { tool, types, ...fitMethod(connector, tool, types, room) };
   });
   const roots = rootsOf(methods.map(({ types }) => types));
   left = room - note.length - typeRoom(roots, room - note.length);
   // Shortest first, so that what one does not need goes to the longer ones.
   for (const [index, method] of methods.toSorted((a, b) => a.text.length - b.text.length).entries()) {
     const share = Math.floor(left / (methods.length - index));
-    if (method.text.length > share) method.text = fitMethod(connector, method.tool, method.types, share);
+    if (method.text.length > share) Object.assign(method, fitMethod(connector, method.tool, method.types, share));
     left -= method.text.length;
   }
-  const body = withTypes(connector, frame(methods.map(({ text }) => text).join("")), roots, maxLength - note.length);
+  const head =
+    frame(methods.map(({ text }) => text).join("")) + (methods.some(({ sketched }) => sketched) ? advice : "");
+  const body = withTypes(connector, head, roots, maxLength - note.length);
   const paths = rest.slice(0, MAX_OMITTED).map((identifier) => `${global}.${identifier}`);
   return within({ text: body.text + note, omitted: [...paths, ...body.omitted] }, maxLength);
 }

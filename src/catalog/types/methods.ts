@@ -37,16 +37,22 @@ export function methodComment(tool: CatalogTool, types: ToolTypes, maxLength: nu
   const notes = [
     MARKS[tool.asks],
     types.observed ? "[result type observed, not declared]" : "",
-    maxLength > 0 ? originalName(name, tool.identifier) : "",
+    maxLength >= MAX_NAME ? originalName(name, tool.identifier) : "",
     prose(description, maxLength),
     ...shown.map((example) => example && `@example ${tool.identifier}(${example})`),
   ];
   return docComment(notes, INDENT);
 }
 
-export function printMethod(tool: CatalogTool, types: ToolTypes, style: Omit<Style, "direction">): string {
+/** `result` stands in for the printed output type. */
+export function printMethod(
+  tool: CatalogTool,
+  types: ToolTypes,
+  style: Omit<Style, "direction">,
+  result?: string,
+): string {
   const input = printType(types.input, { ...style, direction: "input" }, INDENT);
-  const output = style.open ? "any" : printType(types.output, { ...style, direction: "output" }, INDENT);
+  const output = result ?? (style.open ? "any" : printType(types.output, { ...style, direction: "output" }, INDENT));
   const parameter = parameterOf(types.input, input);
   return `${INDENT}${methodKey(tool)}(${parameter}): Promise<${output}>;\n`;
 }

@@ -21,6 +21,8 @@ export interface Style {
   open?: boolean;
   /** A Date does for any string. */
   datesAsStrings?: boolean;
+  /** A BigInt does for any number. */
+  bigIntsAsNumbers?: boolean;
 }
 
 export const INDENT = "  ";
@@ -49,6 +51,7 @@ function alternatives(type: Type, style: Style, indent: string): string[] {
     case "binary":
       return style.open ? ["string", "object"] : ["Uint8Array", "string"];
     case "atom":
+      return input && style.bigIntsAsNumbers && type.text === "number" ? ["number", "bigint"] : [type.text];
     case "literal":
       return [type.text];
     case "named":
@@ -93,7 +96,6 @@ function indexType({ properties, rest }: ObjectType, style: Style): Type | undef
   if (rest === undefined) return style.open || properties.length === 0 ? UNKNOWN : undefined;
   if (properties.length === 0) return rest;
   const types = properties.map((property) => propertyType(property, style));
-  // A name that is required but not described is no listed property of a closed object, so nothing is valid anyway.
   if (rest.is === "never") return undefined;
   if (!types.every((type) => "text" in type || type.is === "string" || type.is === "named")) return UNKNOWN;
   const optional = properties.some((property) => !isRequired(property, style.direction));

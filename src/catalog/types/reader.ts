@@ -8,6 +8,8 @@ const MAX_DEPTH = 40;
 /** How often one reader may read again what it has read, as a YAML alias can make it do without end. */
 const MAX_REREADS = 100_000;
 const MAX_PROPERTIES = 5000;
+/** How many parts of an `allOf` are searched for a property. */
+const MAX_PARTS = 50;
 const CLASSES = new Set(["bigint", "Date", "Error", "RegExp", "Uint8Array", "undefined"]);
 
 export interface SchemaDocument {
@@ -40,6 +42,9 @@ export class Reader {
   readonly #named = new Map<Keywords, Named>();
   readonly #seen = new Set<Keywords>();
   readonly #active = new Set<Keywords>();
+  /** For a member of an `allOf`, the outermost schema that it is part of. */
+  readonly #wholes = new Map<unknown, Keywords>();
+  readonly #readOnly = new Map<Keywords, Set<string>>();
   #rereads = 0;
 
   constructor(document: SchemaDocument, options: ReaderOptions) {
@@ -92,6 +97,7 @@ export class Reader {
     if (open && this.#document.refStandsAlone && "$ref" in schema && depth > 1) {
       return target?.reader.read(target.schema, outer, depth) ?? UNKNOWN;
     }
+    for (const member of listOf(schema.allOf)) this.#wholes.set(member, this.#wholes.get(schema) ?? schema);
     const described = describedKinds(schema);
     const declared = declaredKinds(schema) ?? (impliedTypes && described.length > 0 ? described : undefined);
     const kinds = declared?.filter((kind) => outer.includes(kind)) ?? outer;
@@ -165,7 +171,7 @@ export class Reader {
   #object(schema: Keywords, depth: number): Type {
     const required = new Set(listOf(schema.required).filter((name) => typeof name === "string"));
     const listed = new Map(entriesOf(schema.properties));
-    for (const name of required) if (!listed.has(name)) listed.set(name, true);
+    for (const name of required) if (!listed.has(name) && !this.#isReadOnly(schema, name)) listed.set(name, true);
     const properties = [...listed].slice(0, MAX_PROPERTIES).map(([name, inner]): Property => {
       const type = this.read(inner, ALL_KINDS, depth);
       return { name, type, required: required.has(name), schema: this.#annotations(inner, type) };
@@ -177,6 +183,24 @@ export class Reader {
     const rest = [...patterns, ...(others === undefined ? [] : [others])];
     if (rest.length === 0) return { is: "object", properties };
     return { is: "object", properties, rest: union(rest.map((inner) => this.read(inner, ALL_KINDS, depth))) };
+  }
+
+  /** One part of an `allOf` may require a property that another declares read-only. */
+  #isReadOnly(part: Keywords, name: string): boolean {
+    const whole = this.#wholes.get(part) ?? part;
+    let names = this.#readOnly.get(whole);
+    if (names === undefined) {
+      names = new Set();
+      const parts = [whole];
+      for (const each of parts) {
+        for (const [key, inner] of entriesOf(each.properties))
+          if (this.#annotations(inner, UNKNOWN).readOnly === true) names.add(key);
+        const more = [this.target(each)?.schema, ...listOf(each.allOf).slice(0, MAX_PARTS)].filter(isKeywords);
+        if (parts.length < MAX_PARTS) parts.push(...more);
+      }
+      this.#readOnly.set(whole, names);
+    }
+    return names.has(name);
   }
 
   /** A property's own notes, over those of what it refers to. A named type keeps its description to itself. */

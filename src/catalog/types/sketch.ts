@@ -5,6 +5,7 @@ const MAX_DEPTH = 5;
 /** What an enum may take before its neighbours have had their turn. */
 const SHORT = 40;
 const MORE = " /* +9999 */".length;
+const NEEDED = ", some required";
 
 /** A piece of a list that has a short form and may have a longer one. */
 interface Piece {
@@ -53,11 +54,13 @@ function fitList(pieces: readonly Piece[], separator: string, style: Style, room
       entry.text = text;
     }
   };
+  const needed = separator === "; " ? pieces.filter(({ first }) => first).length : 0;
   const add = (first: boolean): boolean => {
     for (const piece of pieces) {
       if (piece.first !== first) continue;
       const text = outline(piece.type, style);
-      if (cost(piece, text) + (shown.length + 1 < pieces.length ? MORE : 0) > left) return false;
+      const note = (shown.length + 1 < pieces.length ? MORE : 0) + (shown.length + 1 < needed ? NEEDED.length : 0);
+      if (cost(piece, text) + note > left) return false;
       left -= cost(piece, text);
       shown.push({ piece, text });
     }
@@ -65,13 +68,17 @@ function fitList(pieces: readonly Piece[], separator: string, style: Style, room
   };
   const complete = add(true);
   const required = shown.length;
+  const warning = required < needed ? NEEDED : "";
+  left -= warning.length;
   // What is needed for a call comes before what is optional, but leaves room to name a few of those.
   grow(shown, required < pieces.length ? Math.max(MORE, Math.min(left / 3, 24 * (pieces.length - required))) : 0);
   if (complete) add(false);
   const missing = pieces.length - shown.length;
   grow(shown.slice(required), missing > 0 ? MORE : 0);
   const texts = shown.map(({ piece, text }) => piece.prefix + (separator === " & " ? wrap(text, piece.type) : text));
-  return [[...new Set(texts)].join(separator), missing > 0 ? `/* +${missing} */` : ""].filter(Boolean).join(" ");
+  return [[...new Set(texts)].join(separator), missing > 0 ? `/* +${missing}${warning} */` : ""]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function isLeaf(type: Type): boolean {
