@@ -33,7 +33,7 @@ test("a program comes from a file as Windows saves it, or from stdin", async () 
 
 test("a failure shows its line, source, logs and effects, and exits 1", async () => {
   const code = 'await bank.transfer({ amount: 5 });\nconsole.log("sent");\nawait bank.balanse();';
-  const { status, stdout, stderr } = await createProject().pawl("run", "--yes", "-e", code);
+  const { status, stdout, stderr } = await createProject().pawl("run", "--no-preflight", "--yes", "-e", code);
   expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
   expect(stderr).toContain("| sent");
   expect(stderr).toContain("line 3: await bank.balanse();");
