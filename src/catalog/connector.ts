@@ -104,6 +104,28 @@ export interface CallContext extends Caller {
   saveCheckpoint(value: unknown): void;
 }
 
+/** A message template that a source offers to people. */
+export interface Prompt {
+  name: string;
+  description?: string;
+  arguments?: { name: string; description?: string; required?: boolean }[];
+}
+
+export interface Prompts {
+  /** As cheap as `Connector.list`, and rejects as it does. */
+  list(caller: Caller): Promise<Prompt[]>;
+  /** Gives MCP's `{ description?, messages }`. */
+  get(name: string, args: Record<string, string> | undefined, caller: Caller): Promise<unknown>;
+}
+
+/** A folder that the person is working in. */
+export interface Root {
+  uri: string;
+  name?: string;
+}
+
+export type RootsProvider = () => Promise<Root[]>;
+
 /** A source of tools. It never sees a replayed call, and may be called concurrently. */
 export interface Connector {
   readonly name: string;
@@ -122,6 +144,9 @@ export interface Connector {
   call(tool: string, args: unknown, context: CallContext): Promise<unknown>;
   /** Undoes a call of a `revertible` tool. Throws as `call` does. */
   revert?(tool: string, args: unknown, result: unknown, context: CallContext): Promise<void>;
+  readonly prompts?: Prompts;
+  /** Offers roots to the source. Calling it again says that they have changed. */
+  setRoots?(provider: RootsProvider): void;
   close?(): Promise<void>;
 }
 

@@ -106,6 +106,7 @@ const server: Shapes = {
   headers: namesTo(text),
   type: oneOf(["stdio", "http", "streamable-http", "streamableHttp", "sse"]),
   trust: flag,
+  roots: flag,
   startupTimeoutMs: duration,
   timeoutMs: duration,
   disabled: flag,

@@ -16,6 +16,7 @@ export interface ServerEntry {
   client?: McpClient;
   type?: string;
   trust?: boolean;
+  roots?: boolean;
   startupTimeoutMs?: number;
   timeoutMs?: number;
   disabled?: boolean;
@@ -44,8 +45,8 @@ export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin)
     throw refuse(["type"], `does not fit a server with a "${transport}"`, "Remove it.");
   }
 
-  const { command, args, env, url, headers, client, trust, startupTimeoutMs, timeoutMs } = entry;
-  const common = { trust, startupTimeoutMs, timeoutMs };
+  const { command, args, env, url, headers, client, trust, roots, startupTimeoutMs, timeoutMs } = entry;
+  const common = { trust, roots, startupTimeoutMs, timeoutMs };
   if (client) return { ...common, client };
   if (command) {
     const cwd = absolute(origin.folder, entry.cwd ?? ".");

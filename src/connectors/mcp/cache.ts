@@ -1,4 +1,5 @@
 import type { Store } from "../../journal/store.ts";
+import { promptsOf } from "./prompts.ts";
 import { isRecord } from "./result.ts";
 import { digest, type Target } from "./target.ts";
 import { isListedTool, type ToolList } from "./tool-list.ts";
@@ -27,9 +28,14 @@ export class ServerCache {
   async readList(): Promise<{ list: ToolList; savedAt: number } | undefined> {
     const entry = await this.#read("mcp-tools", MAX_LIST_AGE_MS);
     if (!entry || !isRecord(entry.value)) return undefined;
-    const { tools, instructions } = entry.value;
+    const { tools, instructions, prompts, resources } = entry.value;
     if (!Array.isArray(tools) || !tools.every(isListedTool)) return undefined;
-    const list = { tools, instructions: typeof instructions === "string" ? instructions : undefined };
+    const list = {
+      tools,
+      instructions: typeof instructions === "string" ? instructions : undefined,
+      prompts: promptsOf(prompts),
+      resources: resources === true,
+    };
     return { list, savedAt: entry.savedAt };
   }
 

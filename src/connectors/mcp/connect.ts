@@ -5,6 +5,7 @@ import { Connection, type Wire } from "./connection.ts";
 import { type Failures, type Fate, fateOf, NotSent } from "./failure.ts";
 import { HttpTransport } from "./http-transport.ts";
 import { type HttpServer, MAX_TIMER_MS, type StdioServer } from "./options.ts";
+import type { Roots } from "./roots.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 
 /** Some older stdio servers say nothing at all to a request that they do not know. */
@@ -20,6 +21,7 @@ export interface ConnectOptions {
   /** Gives up connecting. */
   signal: AbortSignal;
   failures: Failures;
+  roots: Roots;
   onToolsChanged(): void;
 }
 
@@ -92,20 +94,27 @@ async function open(wire: Transport & Wire, opening: Opening, options: ConnectOp
     opening === "legacy" || opening === "sse"
       ? { mode: "legacy" }
       : { mode: "auto", probe: { timeoutMs: wire instanceof StdioTransport ? probeMs : MAX_TIMER_MS } };
+  const hasRoots = options.roots.offered;
+  const capabilities = { elicitation: { form: {}, url: {} }, ...(hasRoots && { roots: { listChanged: true } }) };
   const client = new Client(
     { name: "pawl", version: "0.1.0" },
-    { versionNegotiation, inputRequired: { autoFulfill: false } },
+    { capabilities, versionNegotiation, inputRequired: { autoFulfill: false } },
   );
+  const connection = new Connection(client, wire, hasRoots);
+  client.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) => connection.elicit(mcpReq.id, params));
+  if (hasRoots) client.setRequestHandler("roots/list", () => options.roots.list());
+  client.setNotificationHandler("notifications/prompts/list_changed", options.onToolsChanged);
   client.setNotificationHandler("notifications/tools/list_changed", options.onToolsChanged);
   const ended = new Promise<void>((resolve) => {
     client.onclose = resolve;
   });
   await client.connect(wire, { timeout: MAX_TIMER_MS });
   const era = client.getProtocolEra() ?? "legacy";
-  if (era === "modern" && client.getServerCapabilities()?.tools?.listChanged) {
+  const { tools, prompts } = client.getServerCapabilities() ?? {};
+  if (era === "modern" && (tools?.listChanged || prompts?.listChanged)) {
     await subscribe(client, wire, options.onToolsChanged, FIRST_RESUBSCRIBE_MS);
   }
-  return { connection: new Connection(client, wire), era, ended };
+  return { connection, era, ended };
 }
 
 /** From 2026-07-28 on, changes are announced only to those who ask. A subscription that ends is taken out again. */
@@ -118,7 +127,8 @@ async function subscribe(client: Client, wire: Wire, onToolsChanged: () => void,
     }, retryMs).unref();
   };
   try {
-    const { closed } = await client.listen({ toolsListChanged: true }, { timeout: SUBSCRIBE_MS });
+    const prompts = client.getServerCapabilities()?.prompts?.listChanged && { promptsListChanged: true };
+    const { closed } = await client.listen({ toolsListChanged: true, ...prompts }, { timeout: SUBSCRIBE_MS });
     void closed.then(retry);
     return true;
   } catch {

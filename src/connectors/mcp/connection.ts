@@ -1,11 +1,17 @@
 import { z } from "zod";
 import type { CallContext, Progress, ToolDefinition } from "../../catalog/connector.ts";
 import { messageOf } from "../../errors.ts";
+import { type Asker, Askers } from "./askers.ts";
+import type { Elicited } from "./elicitation.ts";
 import { fateOf, UNSUPPORTED_REVISION } from "./failure.ts";
 import { MAX_TIMER_MS, type McpClient } from "./options.ts";
-import { collectTools, type ToolList } from "./tool-list.ts";
+import { promptsOf } from "./prompts.ts";
+import { isResourceTool } from "./resources.ts";
+import type { Continuation } from "./rounds.ts";
+import { collectTools, type ListedTool, type ToolList } from "./tool-list.ts";
 
 const METHOD_NOT_FOUND = -32601;
+const PROMPTS_MS = 5000;
 const NO_SESSION = /(no valid|invalid|unknown|expired) session|session (not found|expired)/i;
 /** Results are read by `result.ts`. The SDK's schemas would drop keys and refuse answers to calls that did happen. */
 const AS_SENT = z.unknown();
@@ -14,6 +20,8 @@ const AS_SENT = z.unknown();
 interface SdkClient {
   request(request: { method: string; params: object }, schema: typeof AS_SENT, options: object): Promise<unknown>;
   callTool(params: object, options: object): Promise<unknown>;
+  sendRootsListChanged(): Promise<void>;
+  getServerCapabilities?(): { prompts?: object; resources?: object } | undefined;
   getInstructions?(): string | undefined;
   getProtocolEra?(): string | undefined;
 }
@@ -25,18 +33,27 @@ export interface Wire {
   /** The end of what a child server wrote there. */
   readonly stderr?: string;
   readonly sessionId?: string | undefined;
+  /** The `relatedRequestId` of the request in whose response stream the server's question of this id came. */
+  relationOf?(id: unknown): unknown;
   /** May be called again; resolves when nothing of the connection is left. */
   close(): Promise<void>;
 }
 
 /** One live conversation with a server. Its methods throw what the SDK or the transport throws. */
 export class Connection {
+  /** Whether the server was told that it may ask for roots. */
+  readonly hasRoots: boolean;
   readonly #client: SdkClient;
   readonly #wire: Wire | undefined;
+  readonly #askers = new Askers();
+  readonly #related = new Map<unknown, Asker>();
+  #relations = 0;
+  #called = false;
   #requests = 0;
   #retired = false;
 
-  constructor(client: McpClient, wire?: Wire) {
+  constructor(client: McpClient, wire?: Wire, hasRoots = false) {
+    this.hasRoots = hasRoots;
     this.#client = client as SdkClient;
     this.#wire = wire;
   }
@@ -58,27 +75,27 @@ export class Connection {
     return this.#wire?.stderr ?? "";
   }
 
+  /** Whether a call has been sent, so that the server may hold state. */
+  get called(): boolean {
+    return this.#called;
+  }
+
   async listTools(timeoutMs: number): Promise<ToolList> {
-    const deadline = performance.now() + timeoutMs;
-    const tools = await collectTools(async (cursor) => {
-      const request = { method: "tools/list", params: cursor === undefined ? {} : { cursor } };
-      const timeout = deadline - performance.now();
-      if (timeout <= 0) throw new Error(`its list did not end within ${timeoutMs} ms`);
-      try {
-        return await this.#track(() => this.#client.request(request, AS_SENT, { timeout }));
-      } catch (error) {
-        // A server that offers only resources or prompts.
-        const fate = fateOf(error);
-        if (cursor === undefined && fate.kind === "rpc" && fate.code === METHOD_NOT_FOUND) return { tools: [] };
-        throw error;
-      }
-    });
-    return { tools, instructions: this.#client.getInstructions?.() };
+    const offers = this.#client.getServerCapabilities?.();
+    const [tools, prompts] = await Promise.all([
+      this.#collect("tools", timeoutMs),
+      // Prompts that cannot be listed do not take the tools with them.
+      offers?.prompts ? this.#collect("prompts", Math.min(timeoutMs, PROMPTS_MS)).catch(() => []) : [],
+    ]);
+    const instructions = this.#client.getInstructions?.();
+    return { tools, instructions, prompts: promptsOf(prompts), resources: Boolean(offers?.resources) };
   }
 
   /** Sends the call once. Only the signal limits the wait. */
-  callTool(tool: ToolDefinition, args: unknown, context: CallContext): Promise<unknown> {
-    const params = { name: tool.name, arguments: args ?? {} };
+  callTool(tool: ToolDefinition, args: unknown, context: CallContext, continuation: Continuation): Promise<unknown> {
+    const given = args ?? {};
+    const params = { ...(isResourceTool(tool) ? given : { name: tool.name, arguments: given }), ...continuation };
+    const method = isResourceTool(tool) ? tool.method : "tools/call";
     const options = {
       signal: context.signal,
       timeout: MAX_TIMER_MS,
@@ -89,11 +106,41 @@ export class Connection {
     // Only `callTool` mirrors arguments into the headers that 2026-07-28 asks for. Given a definition it never sends
     // twice, and given one without an output schema it does not check the result.
     const toolDefinition = { name: tool.name, inputSchema: tool.input };
-    return this.#track(() =>
-      this.#client.getProtocolEra?.() === "modern"
+    return this.#work({ params, principal: context.principal, context }, (relation) =>
+      this.#modern && method === "tools/call"
         ? this.#client.callTool(params, { ...options, toolDefinition })
-        : this.#client.request({ method: "tools/call", params }, AS_SENT, options),
+        : this.#client.request({ method, params }, AS_SENT, { ...options, ...relation }),
     );
+  }
+
+  getPrompt(params: object, principal: string | undefined, timeout: number): Promise<unknown> {
+    return this.#work({ params, principal }, (relation) =>
+      this.#client.request({ method: "prompts/get", params }, AS_SENT, {
+        timeout,
+        allowInputRequired: true,
+        ...relation,
+      }),
+    );
+  }
+
+  /** Answers the server's `elicitation/create` request of this id. */
+  elicit(id: unknown, params: unknown): Promise<Elicited> {
+    const relation = this.#wire?.relationOf?.(id);
+    // A stream whose request has ended gives an asker that is not active, and so a refusal.
+    const origin =
+      relation === undefined ? undefined : (this.#related.get(relation) ?? { params: {}, principal: undefined });
+    return this.#askers.ask(params, origin);
+  }
+
+  /** From 2026-07-28 on there is no such notice: a server asks for the roots whenever it needs them. */
+  announceRoots(): void {
+    if (this.hasRoots && !this.#modern) this.#client.sendRootsListChanged().catch(() => {});
+  }
+
+  /** Takes no more requests, and closes once those under way are answered. */
+  retire(): void {
+    this.#retired = true;
+    if (this.#requests === 0) void this.close();
   }
 
   /** Whether the error proves both that the request was not acted on and that it needs a new connection. */
@@ -111,6 +158,46 @@ export class Connection {
 
   async close(): Promise<void> {
     await this.#wire?.close();
+  }
+
+  get #modern(): boolean {
+    return this.#client.getProtocolEra?.() === "modern";
+  }
+
+  #collect(key: "tools" | "prompts", timeoutMs: number): Promise<ListedTool[]> {
+    const deadline = performance.now() + timeoutMs;
+    return collectTools(async (cursor) => {
+      const request = { method: `${key}/list`, params: cursor === undefined ? {} : { cursor } };
+      const timeout = deadline - performance.now();
+      if (timeout <= 0) throw new Error(`its list did not end within ${timeoutMs} ms`);
+      try {
+        return await this.#track(() => this.#client.request(request, AS_SENT, { timeout }));
+      } catch (error) {
+        // A server that offers only resources or prompts.
+        const fate = fateOf(error);
+        if (cursor === undefined && fate.kind === "rpc" && fate.code === METHOD_NOT_FOUND) return { [key]: [] };
+        throw error;
+      }
+    }, key);
+  }
+
+  /** Sends a request during which the server may ask a question. */
+  async #work(asker: Asker, send: (relation: object) => Promise<unknown>): Promise<unknown> {
+    this.#called = true;
+    if (!this.#wire || this.#modern) return this.#track(() => send({}));
+    const relatedRequestId = ++this.#relations;
+    let answered = true;
+    this.#related.set(relatedRequestId, asker);
+    this.#askers.enter(asker);
+    try {
+      return await this.#track(() => send({ relatedRequestId }));
+    } catch (error) {
+      answered = !asker.context?.signal.aborted && fateOf(error).kind !== "lost";
+      throw error;
+    } finally {
+      this.#related.delete(relatedRequestId);
+      this.#askers.leave(asker, answered);
+    }
   }
 
   async #track(send: () => Promise<unknown>): Promise<unknown> {

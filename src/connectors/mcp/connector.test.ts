@@ -103,9 +103,9 @@ describe.each([
   });
 });
 
-test.each(["stdio", "http"])("a request for input over %s fails clearly, after one call", async (transport) => {
+test.each(["stdio", "http"])("a server on %s that only ever says to come back is given up on", async (transport) => {
   const { options, count } = await serve(transport, "modern");
   const call = closing(createMcpConnector("t", options)).call("ask", {}, callContext());
-  await expect(call).rejects.toMatchObject({ code: "input_required", outcome: "failed" });
-  expect(count("call ask")).toBe(1);
+  await expect(call).rejects.toMatchObject({ code: "mcp_error", outcome: "failed" });
+  expect(count("call ask")).toBe(10);
 });

@@ -3,6 +3,7 @@ import { PawlError } from "../../errors.ts";
 import type { DocumentCache } from "./cache.ts";
 import { Link } from "./link.ts";
 import type { McpServer, McpServerOptions } from "./options.ts";
+import { Roots } from "./roots.ts";
 import { identityOf, targetOf } from "./target.ts";
 
 export type { McpClient, McpServerOptions } from "./options.ts";
@@ -21,6 +22,7 @@ export function createMcpConnector(name: string, options: McpServerOptions, cont
   /** Least recently used first. */
   const links = new Map<string, { link: Link; users: number }>();
   const closing = new Set<Promise<void>>();
+  const roots = new Roots();
   let closed = false;
 
   function drop(identity: string, link: Link): void {
@@ -33,7 +35,7 @@ export function createMcpConnector(name: string, options: McpServerOptions, cont
     if (closed) throw new ToolError("connector_down", `The connector of MCP server "${name}" has been closed`);
     const identity = identityOf(server, caller);
     const entry = links.get(identity) ?? {
-      link: new Link(name, options, targetOf(name, server, caller), context.cache),
+      link: new Link(name, options, targetOf(name, server, caller), { documents: context.cache, roots }),
       users: 0,
     };
     links.delete(identity);
@@ -57,6 +59,15 @@ export function createMcpConnector(name: string, options: McpServerOptions, cont
     list: (caller) => using(caller, (link) => link.list()),
     refresh: (caller) => using(caller, (link) => link.refresh()),
     call: (tool, args, call) => using(call, (link) => link.call(tool, args, call)),
+    prompts: {
+      list: (caller) => using(caller, (link) => link.prompts()),
+      get: (prompt, args, caller) => using(caller, (link) => link.prompt(prompt, args, caller)),
+    },
+    setRoots(provider) {
+      if (options.roots === false || "client" in server) return;
+      roots.provider = provider;
+      for (const { link } of links.values()) link.announceRoots();
+    },
     async close() {
       closed = true;
       for (const [identity, { link }] of links) drop(identity, link);

@@ -14,6 +14,7 @@ import type { Wire } from "./connection.ts";
 import { NotSent } from "./failure.ts";
 import { fetchOnce, isEventStream } from "./http-fetch.ts";
 import type { HttpServer } from "./options.ts";
+import { tapQuestions } from "./question-tap.ts";
 import { isRecord } from "./result.ts";
 import { TOO_LARGE, UNREADABLE, Unanswered } from "./unanswered.ts";
 
@@ -33,6 +34,9 @@ export class HttpTransport implements Transport, Wire {
   readonly #streaming = new Set<unknown>();
   /** Notifications on their way, such as a cancellation that a close must not overtake. */
   readonly #notices = new Set<Promise<void>>();
+  /** The `relatedRequestId` of each open request that has one, and of the request behind each question. */
+  readonly #relations = new Map<unknown, RequestId>();
+  readonly #questions = new Map<unknown, RequestId>();
   #closing: Promise<void> | undefined;
 
   constructor({ url, headers, type }: HttpServer) {
@@ -64,6 +68,10 @@ export class HttpTransport implements Transport, Wire {
     this.#inner.setProtocolVersion?.(version);
   }
 
+  relationOf(id: unknown): RequestId | undefined {
+    return this.#questions.get(id);
+  }
+
   start(): Promise<void> {
     return this.#inner.start();
   }
@@ -72,11 +80,13 @@ export class HttpTransport implements Transport, Wire {
     if (this.ending !== undefined) throw new NotSent(this.ending);
     const request = this.#unanswered.sending(message);
     if (!request) {
+      if (!("method" in message)) this.#questions.delete(message.id);
       const notice = this.#inner.send(message, options);
       this.#notices.add(notice);
       return notice.finally(() => this.#notices.delete(notice));
     }
     const { id, settled } = request;
+    if (options.relatedRequestId !== undefined) this.#relations.set(id, options.relatedRequestId);
     const stream = new AbortController();
     const lose = (reason: string): void => this.#unanswered.settle(id, new Error(reason));
     options.requestSignal?.addEventListener("abort", () => lose("it was aborted"), { once: true });
@@ -93,6 +103,7 @@ export class HttpTransport implements Transport, Wire {
       throw error;
     } finally {
       this.#streaming.delete(id);
+      this.#relations.delete(id);
     }
   }
 
@@ -120,7 +131,9 @@ export class HttpTransport implements Transport, Wire {
       // The older transport would report this without its status.
       throw new SdkHttpError(SdkErrorCode.SendFailed, await response.text(), { status });
     }
-    return response;
+    const relation = this.#relations.get(id);
+    if (relation === undefined || !this.#streaming.has(id)) return response;
+    return tapQuestions(response, (question) => this.#questions.set(question, relation));
   }
 
   async #shutDown(): Promise<void> {

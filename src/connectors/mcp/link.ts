@@ -1,10 +1,22 @@
-import { type CallContext, type ToolDefinition, ToolError, type ToolListing } from "../../catalog/connector.ts";
+import {
+  type CallContext,
+  type Caller,
+  InputRequired,
+  type Prompt,
+  type ToolDefinition,
+  ToolError,
+  type ToolListing,
+} from "../../catalog/connector.ts";
 import { unlessAborted } from "./abort.ts";
 import { type DocumentCache, MAX_LIST_AGE_MS, ServerCache } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import { Failures, fateOf } from "./failure.ts";
 import { DEFAULT_STARTUP_MS, MAX_TIMER_MS, type McpServerOptions } from "./options.ts";
+import { withoutEnvelope } from "./prompts.ts";
+import { isResourceTool, resourceTools } from "./resources.ts";
 import { valueOfResult } from "./result.ts";
+import type { Roots } from "./roots.ts";
+import { type Continuation, exchange, visitRequired } from "./rounds.ts";
 import { Supervisor } from "./supervisor.ts";
 import { digest, type Target } from "./target.ts";
 import { claimsWeakened, defineTool, type ToolList } from "./tool-list.ts";
@@ -18,10 +30,16 @@ const HEADERS_OUT_OF_DATE = -32020;
 interface Known {
   listing: ToolListing;
   tools: Map<string, ToolDefinition>;
+  prompts: Prompt[];
   hash: string;
   readAt: number;
   /** The connection that gave this list; none when the cache did. */
   from: Connection | undefined;
+}
+
+export interface LinkContext {
+  documents: DocumentCache | undefined;
+  roots: Roots;
 }
 
 /** One server as one set of credentials sees it: its tools, and calls to them. */
@@ -32,6 +50,7 @@ export class Link {
   readonly #cache: ServerCache;
   readonly #failures: Failures;
   readonly #supervisor: Supervisor;
+  readonly #roots: Roots;
   readonly #startupMs: number;
   #known: Known | undefined;
   #restoring: Promise<void> | undefined;
@@ -41,7 +60,8 @@ export class Link {
   #changesRead = 0;
   #recheckAt = 0;
 
-  constructor(name: string, options: McpServerOptions, target: Target, documents: DocumentCache | undefined) {
+  constructor(name: string, options: McpServerOptions, target: Target, { documents, roots }: LinkContext) {
+    this.#roots = roots;
     this.#name = name;
     this.#options = options;
     this.#target = target;
@@ -52,6 +72,7 @@ export class Link {
       server: target.server,
       cache: this.#cache,
       failures: this.#failures,
+      roots,
       startupMs: this.#startupMs,
       onToolsChanged: () => {
         this.#changes++;
@@ -80,8 +101,65 @@ export class Link {
   }
 
   async call(name: string, args: unknown, context: CallContext): Promise<unknown> {
-    const { signal } = context;
     const judged = this.#known?.tools.get(name);
+    let readsResources = false;
+    const result = await exchange({
+      what: `${this.#name}.${name}`,
+      roots: this.#roots,
+      resumed: context.resumed,
+      send: async (continuation) => {
+        const sent = await this.#send(name, judged, args, context, continuation);
+        readsResources = isResourceTool(sent.tool);
+        return sent.result;
+      },
+    });
+    return readsResources ? withoutEnvelope(result) : valueOfResult(name, result, this.#target.secrets);
+  }
+
+  async prompts(): Promise<Prompt[]> {
+    await this.list();
+    return this.#known?.prompts ?? [];
+  }
+
+  async prompt(name: string, args: Record<string, string> | undefined, { principal }: Caller): Promise<unknown> {
+    const what = `the prompt ${name}`;
+    const send = async (continuation: Continuation, again = false): Promise<unknown> => {
+      const connection = await this.#supervisor.connection();
+      const params = { name, arguments: args ?? {}, ...continuation };
+      try {
+        return await connection.getPrompt(params, principal, this.#options.timeoutMs ?? this.#startupMs);
+      } catch (error) {
+        if (!again && connection.turnedAway(error)) return send(continuation, true);
+        throw this.#failures.ofCall(what, error, connection.stderr);
+      }
+    };
+    try {
+      return withoutEnvelope(await exchange({ what, roots: this.#roots, send }));
+    } catch (error) {
+      if (!(error instanceof InputRequired)) throw error;
+      throw new ToolError(
+        "input_required",
+        `The prompt ${name} asks a person for input, which only a call can wait for`,
+      );
+    }
+  }
+
+  announceRoots(): void {
+    this.#supervisor.live?.announceRoots();
+  }
+
+  async close(): Promise<void> {
+    await this.#supervisor.close();
+  }
+
+  async #send(
+    name: string,
+    judged: ToolDefinition | undefined,
+    args: unknown,
+    context: CallContext,
+    continuation: Continuation,
+  ): Promise<{ tool: ToolDefinition; result: unknown }> {
+    const { signal } = context;
     for (let again = false; ; again = true) {
       if (signal.aborted) throw this.#failures.aborted(name, "failed");
       const { connection, tools } = await unlessAborted(this.#ready(), signal).catch((error: unknown) => {
@@ -91,21 +169,17 @@ export class Link {
       if (signal.aborted) throw this.#failures.aborted(name, "failed");
       let result: unknown;
       try {
-        result = await connection.callTool(tool, args, context);
+        result = await connection.callTool(tool, args, context, continuation);
       } catch (error) {
         if (signal.aborted) throw this.#failures.aborted(name, "unknown");
         if (!again && connection.turnedAway(error)) continue;
         const fate = fateOf(error);
         if (fate.kind === "rpc" && fate.code === HEADERS_OUT_OF_DATE) this.#changes++;
-        throw this.#failures.ofCall(name, error, connection.stderr);
+        throw visitRequired(fate) ?? this.#failures.ofCall(name, error, connection.stderr);
       }
       this.#supervisor.noteAnswer();
-      return valueOfResult(name, result, this.#target.secrets);
+      return { tool, result };
     }
-  }
-
-  async close(): Promise<void> {
-    await this.#supervisor.close();
   }
 
   /** A connection, and the tools as that very connection lists them. */
@@ -163,16 +237,18 @@ export class Link {
 
   /** Keeps the same listing object unless the tools have changed. */
   #adopt(list: ToolList, readAt: number, from: Connection | undefined): Known {
-    const hash = digest(list);
+    const { prompts, ...offered } = list;
+    const hash = digest(offered);
     if (this.#known?.hash === hash) {
-      this.#known = { ...this.#known, readAt, from };
+      this.#known = { ...this.#known, prompts, readAt, from };
       return this.#known;
     }
     const tools = list.tools.map((tool) => defineTool(tool, this.#options.timeoutMs));
+    if (list.resources) tools.push(...resourceTools(tools, this.#options.timeoutMs));
     const listing: ToolListing = { tools, schemaVersion: hash };
     if (this.#target.endpoint !== undefined) listing.endpoint = this.#target.endpoint;
     if (list.instructions) listing.instructions = list.instructions;
-    this.#known = { listing, tools: new Map(tools.map((tool) => [tool.name, tool])), hash, readAt, from };
+    this.#known = { listing, tools: new Map(tools.map((tool) => [tool.name, tool])), prompts, hash, readAt, from };
     return this.#known;
   }
 }

@@ -28,6 +28,8 @@ export type McpServer = StdioServer | HttpServer | SuppliedServer;
 export type McpServerOptions = McpServer & {
   /** Believe what its tools say about themselves. */
   trust?: boolean;
+  /** `false` keeps the host's roots from it. */
+  roots?: boolean;
   /** For starting or reaching the server, and again for listing its tools. 30 s by default. */
   startupTimeoutMs?: number;
   /** Replaces the `callMs` limit for its tools. */

@@ -11,11 +11,6 @@ export function valueOfResult(tool: string, result: unknown, secrets: Secrets): 
   if (!isRecord(result) || !Array.isArray(blocks)) {
     throw new ToolError("no_answer", `The answer to ${tool} is not an MCP tool result`, { outcome: "unknown" });
   }
-  if (result.resultType === "input_required") {
-    throw new ToolError("input_required", `${tool} asks a person for input, which Pawl cannot pass on`, {
-      hint: "Give the tool what it needs in its arguments, or call it from an interactive MCP client.",
-    });
-  }
   // Some servers write null for every field that they leave out.
   const structured = result.structuredContent ?? undefined;
   if (result.isError === true) {

@@ -3,6 +3,7 @@ import type { Era, ServerCache } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import type { Failures } from "./failure.ts";
 import type { McpServer } from "./options.ts";
+import type { Roots } from "./roots.ts";
 
 /** This many failures in a row are followed by a new start at once. */
 const FREE_FAILURES = 2;
@@ -15,6 +16,7 @@ export interface SupervisorOptions {
   server: McpServer;
   cache: ServerCache;
   failures: Failures;
+  roots: Roots;
   startupMs: number;
   onToolsChanged(): void;
 }
@@ -43,7 +45,10 @@ export class Supervisor {
   /** Rejects with a `ToolError`. */
   async connection(): Promise<Connection> {
     if (this.#closed.signal.aborted) throw this.#options.failures.closed();
-    if (this.live) return this.live;
+    const { live } = this;
+    // Roots can be declared only when connecting. A server that has had a call may hold state, and goes without.
+    if (live && !live.hasRoots && !live.called && this.#options.roots.offered) live.retire();
+    else if (live) return live;
     this.#opening ??= this.#reopen().finally(() => {
       this.#opening = undefined;
     });
@@ -65,6 +70,7 @@ export class Supervisor {
     const { failures, startupMs } = this.#options;
     const previous = this.#current;
     this.#current = undefined;
+    if (previous?.retired && "command" in this.#options.server && previous.ending !== undefined) await previous.close();
     if (previous?.ending !== undefined && !previous.retired) {
       // The old process may hold a lock or a port that the new one needs.
       await previous.close();
@@ -99,13 +105,13 @@ export class Supervisor {
   }
 
   async #connect(): Promise<Connection> {
-    const { server, cache, failures, startupMs, onToolsChanged } = this.#options;
+    const { server, cache, failures, roots, startupMs, onToolsChanged } = this.#options;
     if ("client" in server) return new (await import("./connection.ts")).Connection(server.client);
     const { connect } = await import("./connect.ts");
     this.#era ??= await cache.readEra();
     const { signal } = this.#closed;
     if (signal.aborted) throw failures.closed();
-    const options = { era: this.#era, timeoutMs: startupMs, signal, failures, onToolsChanged };
+    const options = { era: this.#era, timeoutMs: startupMs, signal, failures, roots, onToolsChanged };
     const { connection, era, ended } = await connect(server, options);
     this.#open.add(connection);
     void ended.then(() => this.#open.delete(connection));

@@ -1,4 +1,4 @@
-import type { ToolDefinition } from "../../catalog/connector.ts";
+import type { Prompt, ToolDefinition } from "../../catalog/connector.ts";
 import { MAX_MESSAGE_BYTES } from "./options.ts";
 import { isRecord } from "./result.ts";
 
@@ -18,6 +18,9 @@ export type ListedTool = { name: string } & Record<string, unknown>;
 export interface ToolList {
   tools: ListedTool[];
   instructions: string | undefined;
+  prompts: Prompt[];
+  /** Whether the server has resources. */
+  resources: boolean;
 }
 
 export function isListedTool(tool: unknown): tool is ListedTool {
@@ -25,16 +28,20 @@ export function isListedTool(tool: unknown): tool is ListedTool {
 }
 
 /** Walks every page. An entry with no name is passed over, and of two with one name the first counts. */
-export async function collectTools(fetchPage: (cursor: string | undefined) => Promise<unknown>): Promise<ListedTool[]> {
+export async function collectTools(
+  fetchPage: (cursor: string | undefined) => Promise<unknown>,
+  key: "tools" | "prompts" = "tools",
+): Promise<ListedTool[]> {
   const tools = new Map<string, ListedTool>();
   const cursors = new Set<string>();
   let cursor: string | undefined;
   let size = 0;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
     const page = await fetchPage(cursor);
-    if (!isRecord(page) || !Array.isArray(page.tools)) throw new Error("its answer holds no list of tools");
+    const entries = isRecord(page) && page[key];
+    if (!isRecord(page) || !Array.isArray(entries)) throw new Error(`its answer holds no list of ${key}`);
     const before = tools.size;
-    for (const tool of page.tools) if (isListedTool(tool) && !tools.has(tool.name)) tools.set(tool.name, tool);
+    for (const tool of entries) if (isListedTool(tool) && !tools.has(tool.name)) tools.set(tool.name, tool);
     size += JSON.stringify(page).length;
     if (tools.size > MAX_TOOLS) throw new Error(`it has more than ${MAX_TOOLS} tools`);
     if (size > MAX_MESSAGE_BYTES) throw new Error("its tool list is larger than 64 MB");
