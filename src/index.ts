@@ -61,6 +61,7 @@ export {
 export type { Hints, PolicyRules, Rule, Undo } from "./catalog/rules.ts";
 export { schemaToTypeScript } from "./catalog/types/schema-to-type.ts";
 export type { LocalTool, LocalToolContext, LocalTools } from "./connectors/local/connector.ts";
+export type { OpenApiAuth, OpenApiOptions } from "./connectors/openapi/connector.ts";
 export type { CallInfo, CredentialResolver, Hooks, PolicyResolver, Retention, Verdict } from "./engine/parts.ts";
 export { PawlError } from "./errors.ts";
 export type { ArtifactStore } from "./journal/artifact-store.ts";

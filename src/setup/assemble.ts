@@ -101,6 +101,8 @@ async function connect(
       return (await import("../connectors/mcp/connector.ts")).createMcpConnector(name, source.server, { cache });
     case "incur":
       return (await import("../connectors/incur/connector.ts")).createIncurConnector(name, source.program);
+    case "openapi":
+      return (await import("../connectors/openapi/connector.ts")).createOpenApiConnector(name, source.service);
     case "unavailable": {
       const refuse = (): Promise<never> => Promise.reject(source.error);
       return { name, trust: "untrusted", values: "json", list: refuse, call: refuse };

@@ -2,6 +2,7 @@ import { configError, type Mistake, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
 import { programSource } from "./program-entry.ts";
 import { resolveServer, type ServerEntry } from "./server-entry.ts";
+import { resolveService } from "./service-entry.ts";
 import type { Config, ConnectorSource, Settings } from "./settings.ts";
 
 const TOOL_PATH = /^[^*?.]+\.[^*?]+$/;
@@ -16,15 +17,18 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   for (const mistake of unset) {
     const [key, name] = mistake.path;
     if (key === "commands") continue;
-    if (key !== "mcpServers") throw configError(origin, mistake);
+    if (key !== "mcpServers" && key !== "openapi") throw configError(origin, mistake);
     if (!unsetByServer.has(name)) unsetByServer.set(name, mistake);
   }
 
-  function serverSource(name: string, entry: ServerEntry): ConnectorSource {
+  function unusable(name: string, entry: { disabled?: boolean }): ConnectorSource | undefined {
     if (entry.disabled) return { kind: "disabled" };
     const missing = unsetByServer.get(name);
-    if (missing) return { kind: "unavailable", error: configError(origin, missing, "connector_unavailable") };
-    return { kind: "mcp", server: resolveServer(entry, ["mcpServers", name], origin) };
+    return missing && { kind: "unavailable", error: configError(origin, missing, "connector_unavailable") };
+  }
+
+  function serverSource(name: string, entry: ServerEntry): ConnectorSource {
+    return unusable(name, entry) ?? { kind: "mcp", server: resolveServer(entry, ["mcpServers", name], origin) };
   }
 
   const sources = new Map<string, ConnectorSource>();
@@ -42,6 +46,9 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   }
   for (const [name, entry] of Object.entries(settings.commands ?? {})) {
     add("commands", name, programSource(name, entry, origin, unset));
+  }
+  for (const [name, entry] of Object.entries(settings.openapi ?? {})) {
+    add("openapi", name, unusable(name, entry) ?? { kind: "openapi", service: resolveService(entry, name, origin) });
   }
   for (const [name, tools] of Object.entries(settings.tools ?? {})) {
     add("tools", name, { kind: "local", tools: typeof tools === "string" ? absolute(origin.folder, tools) : tools });

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
 import { configError, type Origin } from "./mistake.ts";
+import { SERVICE_SHAPES } from "./service-entry.ts";
 import type { Settings } from "./settings.ts";
 import {
   callback,
@@ -134,7 +135,7 @@ const SERVER_ADVICE = {
   transport: 'Name it "type".',
 };
 
-const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "commands" | "tools"> = {
+const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openapi" | "commands" | "tools"> = {
   policy: keys({ allow: listOf(rule), ask: listOf(rule), deny: listOf(rule) }),
   hints: keys({
     readOnly: listOf(filledText),
@@ -159,6 +160,7 @@ const SHAPES = {
     {
       mcpServers: namesTo(keys({ ...server, ...foreignServerKeys }, SERVER_ADVICE)),
       commands: namesTo(keys(program)),
+      openapi: namesTo(SERVICE_SHAPES.file),
       tools: namesTo(filledText),
       ...shared,
       $schema: text,
@@ -171,6 +173,7 @@ const SHAPES = {
         keys({ ...server, ...foreignServerKeys, client: part("a connected MCP client", ["request"]) }, SERVER_ADVICE),
       ),
       commands: namesTo(keys({ ...program, cli: part("an incur program", ["fetch", "serve"]) })),
+      openapi: namesTo(SERVICE_SHAPES.options),
       tools: namesTo(
         z.union([filledText, z.object({})], fault("must be a module's path or an object of tools", "Pass either.")),
       ),

@@ -2,6 +2,7 @@ import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
 import type { IncurOptions } from "../connectors/incur/connector.ts";
 import type { LocalTools } from "../connectors/local/connector.ts";
 import type { McpServerOptions } from "../connectors/mcp/connector.ts";
+import type { OpenApiOptions } from "../connectors/openapi/connector.ts";
 import type { EngineParts, Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";
 import type { Limits } from "../journal/limits.ts";
@@ -11,6 +12,7 @@ export interface Settings {
   mcpServers?: Record<string, (McpServerOptions & { disabled?: boolean }) | { disabled: true }>;
   /** Command-line programs built with incur. */
   commands?: Record<string, (IncurOptions & { disabled?: boolean }) | { disabled: true }>;
+  openapi?: Record<string, (OpenApiOptions & { disabled?: boolean }) | { disabled: true }>;
   /** A module's path or, in the library, the tools themselves. */
   tools?: Record<string, string | LocalTools>;
   policy?: PolicyRules;
@@ -29,6 +31,7 @@ export type ConnectorSource =
   | { kind: "local"; tools: string | LocalTools }
   | { kind: "mcp"; server: McpServerOptions }
   | { kind: "incur"; program: IncurOptions }
+  | { kind: "openapi"; service: OpenApiOptions }
   /** It cannot be used in this process, which is no reason to stop the others. */
   | { kind: "unavailable"; error: PawlError }
   /** Hides a connector of the same name in a lower layer. */

@@ -14,8 +14,8 @@ function decodeText(bytes: Uint8Array, type: string): string | undefined {
 }
 
 /**
- * A body as a program gets it: parsed JSON, text, bytes, or null when it is empty. `expectsJson` decides for an answer
- * that is labelled as nothing or as plain text. Throws for JSON that is broken.
+ * A body as a program gets it: parsed JSON, text, bytes, or null when it is empty. Text is tried as JSON if it has no
+ * label, or with `expectsJson`. Throws for JSON that is broken.
  */
 export function decodeAnswer(bytes: Uint8Array, type: string | undefined, expectsJson: boolean): unknown {
   const kind = type === undefined ? undefined : kindOfType(type);
@@ -24,7 +24,7 @@ export function decodeAnswer(bytes: Uint8Array, type: string | undefined, expect
   const text = decodeText(bytes, type ?? "");
   if (text === undefined && kind === "json") throw new Error("it is labelled as JSON, but is not valid text");
   if (text === undefined) return bytes;
-  if (kind !== "json" && !expectsJson) return text;
+  if (kind !== undefined && kind !== "json" && !expectsJson) return text;
   try {
     return parseExact(text);
   } catch (thrown) {

@@ -1,5 +1,3 @@
-import { messageOf } from "../../errors.ts";
-
 export const MAX_DEPTH = 400;
 /** What aliases may add to a document when they are written out. Microsoft Graph's has under a million values. */
 const MAX_ALIASED_VALUES = 5_000_000;
@@ -51,7 +49,7 @@ async function parseYaml(text: string): Promise<unknown> {
 /** JSON, with comments and trailing commas or without, or YAML. An error quotes nothing from the text. */
 export async function parseDocument(bytes: Uint8Array): Promise<unknown> {
   const text = decodeText(bytes);
-  if (!/^\s*[{[/]/.test(text)) return parseYaml(text);
+  if (!/^\s*([{[]|\/[/*])/.test(text)) return parseYaml(text);
   try {
     return JSON.parse(text);
   } catch {
@@ -60,8 +58,7 @@ export async function parseDocument(bytes: Uint8Array): Promise<unknown> {
     const document: unknown = parse(text, errors, { allowTrailingComma: true });
     const [first] = errors;
     if (first === undefined) return document;
-    return parseYaml(text).catch((thrown: unknown) => {
-      if (text.trimStart().startsWith("/") && !/^\s*\/[/*]/.test(text)) throw new Error(messageOf(thrown));
+    return parseYaml(text).catch(() => {
       const line = text.slice(0, first.offset).split("\n").length;
       throw new Error(`it is not valid JSON: ${printParseErrorCode(first.error)} at line ${line}`);
     });

@@ -95,8 +95,21 @@ function acceptOf({ answers }: Operation): string {
   return [...new Set(types)].filter(isHeaderValue).join(", ") || "application/json, */*";
 }
 
+/** The schema says the same with better hints, but a schema that does not compile checks nothing. */
+function refuseStrangers({ parameters, body }: Operation, args: Node): void {
+  for (const [group, values] of Object.entries(args)) {
+    if (group === "body" && body) continue;
+    if (!Object.values<string>(GROUPS).includes(group)) throw refusal([group], "is not taken by this operation");
+    if (!isNode(values)) throw refusal([group], "must be an object");
+    const known = new Set(parameters.filter(({ place }) => GROUPS[place] === group).map(({ name }) => name));
+    const stranger = group === "headers" ? undefined : Object.keys(values).find((name) => !known.has(name));
+    if (stranger !== undefined) throw refusal([group, stranger], "is not a parameter of this operation");
+  }
+}
+
 /** Throws `invalid_arguments` for what cannot be written, or would reach beyond the operation. */
 export function draftOf(root: Node, operation: Operation, args: Node, reserved: Reserved): Draft {
+  refuseStrangers(operation, args);
   const [path, fixed] = pathOf(operation, nodeOf(args.path));
   const query = [...fixed, ...pairsIn(operation, "query", args, reserved)];
   if (query.reduce((sum, pair) => sum + pair.length, path.length) > MAX_TARGET_LENGTH) {

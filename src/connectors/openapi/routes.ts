@@ -1,6 +1,7 @@
 import { follow, isNode, type Node, nodeOf, textOf } from "./nodes.ts";
 
-const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+/** Without TRACE, whose answer would hand a program the credentials that it was sent with. */
+const METHODS = ["get", "put", "post", "delete", "options", "head", "patch"];
 
 /** An operation as the document has it. */
 export interface Route {

@@ -1,0 +1,67 @@
+import * as z from "zod/mini";
+import type { OpenApiOptions } from "../connectors/openapi/connector.ts";
+import { configError, type Origin } from "./mistake.ts";
+import { absolute } from "./paths.ts";
+import { callback, fault, filledText, flag, keys, listOf, namesTo, oneOf, text, wholeNumber } from "./shapes.ts";
+
+function allOf(shapes: Record<string, z.ZodMiniType>): z.ZodMiniType {
+  const names = Object.keys(shapes);
+  const complete = (given: unknown): boolean => names.every((name) => Reflect.get(given as object, name) !== undefined);
+  return keys(shapes).check(z.refine(complete, fault("lacks a key", `Give all of: ${names.join(", ")}.`)));
+}
+
+const login = allOf({ username: text, password: text });
+const placedKey = allOf({ in: oneOf(["header", "query", "cookie"]), name: filledText, value: text });
+
+const service = {
+  spec: z.union([filledText, z.object({})], fault("is not a document", "Give its path or its URL.")),
+  // An address with an unset variable in it is no mistake, so `resolveService` checks these.
+  baseUrl: text,
+  redirectOrigins: listOf(text),
+  serverVariables: namesTo(text),
+  headers: namesTo(text),
+  auth: keys({
+    bearer: text,
+    basic: login,
+    apiKey: z.union([text, placedKey], fault("is not a key", 'Write the key, or { "in", "name", "value" }.')),
+    schemes: namesTo(z.union([text, login], fault("is not a credential", 'Write it, or { "username", "password" }.'))),
+  }),
+  idempotencyHeader: filledText,
+  trust: flag,
+  timeoutMs: wholeNumber(1, 2 ** 31 - 1),
+  maxResponseBytes: wholeNumber(1, 256 * 1024 * 1024),
+  refRoot: filledText,
+  disabled: flag,
+};
+
+const ADVICE = { url: 'Name it "spec" if it is the document\'s address, or "baseUrl" if it is the service\'s.' };
+
+/** An entry of `openapi`. */
+export const SERVICE_SHAPES = { file: keys(service, ADVICE), options: keys({ ...service, fetch: callback }, ADVICE) };
+
+export function resolveService(
+  entry: Partial<OpenApiOptions> & { disabled?: boolean },
+  name: string,
+  origin: Origin,
+): OpenApiOptions {
+  const { spec, refRoot, baseUrl, redirectOrigins = [], disabled: _, ...rest } = entry;
+  const path = ["openapi", name];
+  if (spec === undefined) {
+    throw configError(origin, { path, problem: 'has no "spec"', fix: "Give the path or the URL of its document." });
+  }
+  const isUrl = typeof spec === "string" && /^https?:\/\//i.test(spec);
+  const addresses = { spec: isUrl ? [spec] : [], baseUrl: baseUrl === undefined ? [] : [baseUrl], redirectOrigins };
+  for (const [key, values] of Object.entries(addresses)) {
+    if (values.every((value) => /^https?:\/\//i.test(value) && URL.canParse(value))) continue;
+    const fix = "Write it in full, from http:// or https:// on.";
+    throw configError(origin, { path: [...path, key], problem: "is not an HTTP address", fix });
+  }
+  const isPath = typeof spec === "string" && !isUrl && !spec.startsWith("file://");
+  return {
+    ...rest,
+    spec: isPath ? absolute(origin.folder, spec) : spec,
+    refRoot: refRoot && absolute(origin.folder, refRoot),
+    baseUrl,
+    redirectOrigins,
+  };
+}
