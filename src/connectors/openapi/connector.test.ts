@@ -128,6 +128,8 @@ test("a broken operation says so, and leaves the others working", async () => {
   const { faults, call } = await service(spec);
   expect(await faults({}, "get_a")).toEqual([expect.stringContaining("the reference #/gone leads nowhere")]);
   expect(await call()).toEqual({ ok: true });
+  const misplaced = connect({ spec: only("GET /x", { parameters: [{ name: "q", in: "Query" }] }) });
+  expect(await misplaced.faults({})).toEqual([expect.stringContaining('the parameter q is not "in"')]);
 });
 
 test("a document of 20 MB and 11,000 operations is listed and pinned within 200 MB of heap", async () => {

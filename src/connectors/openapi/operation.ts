@@ -60,6 +60,9 @@ function declaredBy(root: Node, { node, pathItem }: Route): Node[] {
   for (const entry of [...listOf(pathItem.parameters), ...listOf(node.parameters)]) {
     const parameter = follow(root, entry);
     const name = String(parameter.name);
+    if (!/^(path|query|header|cookie|body|formData)$/.test(String(parameter.in))) {
+      throw new Error(`the parameter ${name} is not "in" the path, the query, a header or a cookie`);
+    }
     byKey.set(`${parameter.in} ${parameter.in === "header" ? name.toLowerCase() : name}`, parameter);
   }
   return [...byKey.values()];

@@ -40,8 +40,9 @@ export function routesOf(root: Node): Route[] {
     if (path.startsWith("x-")) continue;
     const pathItem = follow(root, item);
     for (const method of METHODS) {
-      if (!isNode(pathItem[method])) continue;
-      const node = follow(root, pathItem[method]);
+      const operation = pathItem[method] ?? pathItem[method.toUpperCase()];
+      if (!isNode(operation)) continue;
+      const node = follow(root, operation);
       const id = typeof node.operationId === "number" ? String(node.operationId) : textOf(node.operationId);
       routes.push({ name: id ?? "", method: method.toUpperCase(), path, node, pathItem });
     }
