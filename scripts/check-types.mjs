@@ -79,7 +79,7 @@ function fail(lines) {
 }
 
 function checkDeclarations(label, connectors) {
-  const compact = pawl.declareConnectors(connectors);
+  const compact = pawl.declareConnectors(connectors, { extraKeys: true });
   const open = pawl.declareConnectors(connectors, { open: true, comments: false });
   const errors = [compact, open].flatMap((text) => compile({ "tools.d.ts": text }).map((error) => error.text));
   const tools = connectors.flatMap((connector) => connector.tools.map((tool) => [connector, tool]));
@@ -131,7 +131,7 @@ function checkInstances(open) {
     }
   }
   const errors = compile({
-    "suite.d.ts": pawl.declareConnectors([connectorOf("suite", { tools }, "any")], { open }),
+    "suite.d.ts": pawl.declareConnectors([connectorOf("suite", { tools }, "any")], { open, extraKeys: true }),
     "calls.ts": calls
       .map(({ code }) => code.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029"))
       .join("\n"),
@@ -142,9 +142,9 @@ function checkInstances(open) {
   const rejected = [...new Set(errors.filter(({ file }) => file === "calls.ts").map(({ line }) => calls[line - 1]))];
   const tally = (valid) =>
     [rejected, calls].map((list) => list.filter((call) => call.valid === valid).length).join(" of ");
-  const form = open ? "open types" : "compact types, which refuse unlisted keys in a literal";
+  const form = open ? "as preflight declares them" : "as `pawl types` prints them";
   console.log(`json-schema, ${form}: ${tools.length} schemas; rejected ${tally(true)} valid, ${tally(false)} invalid`);
-  if (open) fail(rejected.filter(({ valid }) => valid).map(({ label }) => label));
+  fail(rejected.filter(({ valid }) => valid).map(({ label }) => label));
 }
 
 checkInstances(true);

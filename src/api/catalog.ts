@@ -49,6 +49,8 @@ export interface DescribeOptions extends CatalogOptions {
 export interface TypesOptions extends CatalogOptions {
   /** Whether `input`, `codemode` and `ToolCallError` are declared too. Default true. */
   builtins?: boolean;
+  /** For a model to read: no index signatures for the unlisted keys that a schema allows. */
+  compact?: boolean;
 }
 
 export interface Description {

@@ -91,6 +91,8 @@ export interface CallContext extends Caller {
   deferContext(text: string): void;
   /** Keeps a value with the execution, and gives the hash that `artifact` reads it by. */
   saveArtifact(name: string, value: unknown): string;
+  /** A value that was saved in this execution, or with an effect that it inherits. */
+  readArtifact(hash: string): Promise<unknown>;
   /**
    * Pauses the execution until a person answers, while the tool keeps running. Rejects with the code `declined`. If the
    * process ends meanwhile, the call has got no answer; when it is sent again, the same questions are answered at once.

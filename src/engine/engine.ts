@@ -68,8 +68,10 @@ export function createEngine(parts: EngineParts): Runtime {
       whileOpen(async () => (await import("./catalog/search.ts")).search(catalog, viewer, query, limit)),
     describe: (path, { maxLength, ...viewer } = {}) =>
       whileOpen(async () => (await import("./catalog/describe.ts")).describe(catalog, viewer, path, maxLength)),
-    types: (connector, { builtins = true, ...viewer } = {}) =>
-      whileOpen(async () => (await import("./catalog/describe.ts")).types(catalog, viewer, connector, builtins)),
+    types: (connector, { builtins, compact, ...viewer } = {}) =>
+      whileOpen(async () =>
+        (await import("./catalog/describe.ts")).types(catalog, viewer, connector, { builtins, compact }),
+      ),
     tools: (connector, viewer = {}) =>
       whileOpen(async () => (await import("./catalog/describe.ts")).tools(catalog, viewer, connector)),
     connectors: ({ waitMs, ...viewer } = {}) => whileOpen(() => catalog.summaries(viewer, waitMs)),

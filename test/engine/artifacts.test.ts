@@ -92,3 +92,16 @@ describe("a result that must not be stored", () => {
     expect(sent).not.toContain("t.write");
   });
 });
+
+test("a revert reads what its call saved, also after a repair and once the first execution is gone", async () => {
+  const restored: unknown[] = [];
+  const save = {
+    run: (_args: unknown, { saveArtifact }: CallContext) => saveArtifact("before", rows),
+    revert: async (_args: unknown, hash: string, { readArtifact }: CallContext) =>
+      restored.push(await readArtifact(hash)),
+  };
+  const { runtime } = rig({ artifacts: createMemoryArtifactStore(), tools: { t: { save } }, policy: { allow: ["*"] } });
+  const { id } = await runtime.retry((await runtime.run("await t.save(); null.x")).id, "await t.save()");
+  expect((await runtime.prune({ keepCount: 1 })).pruned).toHaveLength(1);
+  expect([(await runtime.rollback(id)).status, restored]).toEqual(["rolled_back", [rows]]);
+});

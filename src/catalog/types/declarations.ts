@@ -15,6 +15,8 @@ export interface DeclareOptions {
    * original name too, and results are `any`.
    */
   open?: boolean;
+  /** For a compiler rather than a model: arguments also take the unlisted keys that their schemas allow. */
+  extraKeys?: boolean;
 }
 
 const MAX_PROPERTY_COMMENT = 400;
@@ -42,13 +44,17 @@ function declareGlobal(connector: CatalogConnector, methods: string, open: boole
   return `${type}declare namespace ${global} {\n${members.join("")}}\n`;
 }
 
-function declareConnector(connector: CatalogConnector, { comments = true, open = false }: DeclareOptions): string {
+function declareConnector(
+  connector: CatalogConnector,
+  { comments = true, open = false, extraKeys }: DeclareOptions,
+): string {
   const { global, name, tools } = connector;
   const namespace = namespaceOf(connector);
   const style = {
     qualifier: `${namespace}.`,
     comments: comments ? MAX_PROPERTY_COMMENT : 0,
     open,
+    extraKeys,
     // A connector with shared schemas checks its own arguments. The OpenAPI one sends Dates and BigInts as JSON.
     datesAsStrings: open && (connector.values === "json" || connector.shared !== undefined),
     bigIntsAsNumbers: open && connector.shared !== undefined,

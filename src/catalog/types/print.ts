@@ -19,6 +19,8 @@ export interface Style {
   comments: number;
   /** Reject nothing that the schema allows. */
   open?: boolean;
+  /** An argument takes the unlisted keys that its schema allows. Without this the compiler refuses them in a literal. */
+  extraKeys?: boolean;
   /** A Date does for any string. */
   datesAsStrings?: boolean;
   /** A BigInt does for any number. */
@@ -93,7 +95,8 @@ function propertyType(property: Property, style: Style): Type {
 
 /** An index signature must cover the listed properties too. Only short types are worth saying twice. */
 function indexType({ properties, rest }: ObjectType, style: Style): Type | undefined {
-  if (rest === undefined) return style.open || properties.length === 0 ? UNKNOWN : undefined;
+  const takesMore = style.open || (style.extraKeys && style.direction === "input");
+  if (rest === undefined) return takesMore || properties.length === 0 ? UNKNOWN : undefined;
   if (properties.length === 0) return rest;
   const types = properties.map((property) => propertyType(property, style));
   if (rest.is === "never") return undefined;
@@ -114,7 +117,10 @@ function printObject(type: ObjectType, style: Style, indent: string): string {
   const index = indexType(type, style);
   if (index !== undefined) {
     // Only `any` also admits instances of classes and interfaces.
-    const text = style.open && index.is === "unknown" ? "any" : printType(index, style, inner);
+    const text =
+      (style.open || (style.extraKeys && style.direction === "input")) && index.is === "unknown"
+        ? "any"
+        : printType(index, style, inner);
     members.push({ comment: "", text: `[key: string]: ${text}` });
   }
   if (style.comments === 0 || members.every(({ comment, text }) => comment === "" && !text.includes("\n"))) {

@@ -179,7 +179,7 @@ export class Reader {
     if (listed.size > MAX_PROPERTIES) return { is: "object", properties, rest: UNKNOWN };
 
     const patterns = entriesOf(schema.patternProperties).map(([, inner]) => inner);
-    const others = schema.additionalProperties ?? (this.#options.open && patterns.length > 0 ? true : undefined);
+    const others = schema.additionalProperties ?? (patterns.length > 0 ? true : undefined);
     const rest = [...patterns, ...(others === undefined ? [] : [others])];
     if (rest.length === 0) return { is: "object", properties };
     return { is: "object", properties, rest: union(rest.map((inner) => this.read(inner, ALL_KINDS, depth))) };

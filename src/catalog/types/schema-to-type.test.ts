@@ -2,7 +2,15 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { refused } from "./fixtures/compile.ts";
-import { schemaToTypeScript } from "./schema-to-type.ts";
+import { schemaToTypeScript as withDefaults } from "./schema-to-type.ts";
+
+/** The short form, unless a test asks for the open one. */
+const schemaToTypeScript: typeof withDefaults = (schema, name, options) =>
+  withDefaults(schema, name, { open: false, ...options });
+
+test("by default an object takes the keys that its schema does not list", () => {
+  expect(withDefaults({ type: "object", properties: { a: { type: "number" } } })).toContain("[key: string]");
+});
 
 const string = { type: "string" };
 const number = { type: "number" };

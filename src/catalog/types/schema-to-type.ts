@@ -9,12 +9,13 @@ const MAX_COMMENT = 2000;
 
 /**
  * TypeScript for a schema of any draft from 4 to 2020-12, or of OpenAPI: a type called `name`, then those that it needs.
- * A `name` that cannot name a type is respelt. With `open`, objects also take the extra properties that the schema allows.
+ * A `name` that cannot name a type is respelt. It rejects no valid instance. With `open: false` it is shorter, and the compiler
+ * refuses unlisted keys in a literal.
  */
 export function schemaToTypeScript(
   schema: JsonSchema,
   name = "Schema",
-  { open = false }: { open?: boolean } = {},
+  { open = true }: { open?: boolean } = {},
 ): string {
   const names = new TypeNames();
   const usable = /^[A-Z_$][\w$]*$|^[a-z]+[A-Z\d_][\w$]*$/.test(name);

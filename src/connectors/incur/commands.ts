@@ -38,6 +38,7 @@ function listingContext({ principal, credentials }: Caller): CallContext {
     chunk: ignore,
     deferContext: ignore,
     askInput: () => Promise.reject(new Error("Nobody can be asked while tools are listed.")),
+    readArtifact: () => Promise.reject(new Error("No execution is under way.")),
     saveArtifact: () => "",
     checkpoint: undefined,
     saveCheckpoint: ignore,

@@ -6,6 +6,7 @@ import { decode, encode } from "../../values/codec.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import type { Services } from "../services.ts";
+import { loadValue } from "../stored-values.ts";
 import { traceCall } from "../telemetry.ts";
 import { contextOf } from "./call-context.ts";
 import { failureOf, isUnanswered } from "./failures.ts";
@@ -155,6 +156,7 @@ export class Attempt {
       source,
       signal,
       askInput,
+      load: (stored) => loadValue(this.#services, this.#journal.state.id, stored),
       resumed: resumedOf(inputs),
       isOver,
     });

@@ -1,8 +1,9 @@
-import type { CallContext, Progress } from "../../catalog/connector.ts";
+import { type CallContext, type Progress, ToolError } from "../../catalog/connector.ts";
 import { referenceOf } from "../../journal/artifacts.ts";
 import type { JournalRecord } from "../../journal/records.ts";
 import { callIdOf } from "../../journal/state.ts";
 import { decode, encode } from "../../values/codec.ts";
+import type { Encoded } from "../../values/encoded.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
 import { redacted } from "./failures.ts";
 import type { Source } from "./toolbox.ts";
@@ -20,6 +21,7 @@ export interface ContextSubject {
   idempotencyKey: string;
   source: Source;
   signal(): AbortSignal;
+  load(stored: Encoded): Promise<Encoded>;
   askInput: CallContext["askInput"];
   resumed: CallContext["resumed"];
   /** Once the call is settled, nothing that its tool says is recorded. */
@@ -81,6 +83,11 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
       const { hash } = referenceOf(value);
       if (!subject.isOver()) journal.add({ type: "artifact", at: journal.now(), seq, name: label(name), hash, value });
       return hash;
+    },
+    async readArtifact(hash) {
+      const saved = state.artifacts.findLast((artifact) => artifact.hash === hash);
+      if (!saved) throw new ToolError("not_found", `Execution ${state.id} has no artifact ${label(hash)}.`);
+      return decode(await subject.load(saved.value));
     },
     checkpoint: checkpoint === undefined ? undefined : decode(checkpoint),
     saveCheckpoint(saved) {

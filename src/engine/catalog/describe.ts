@@ -1,4 +1,4 @@
-import type { Description, ToolInfo } from "../../api/catalog.ts";
+import type { Description, ToolInfo, TypesOptions } from "../../api/catalog.ts";
 import type { CatalogConnector } from "../../catalog/entries.ts";
 import { nearest } from "../../catalog/nearest.ts";
 import { standalone } from "../../catalog/standalone.ts";
@@ -7,7 +7,7 @@ import { declareConnectors } from "../../catalog/types/declarations.ts";
 import { describeConnector, describeSnippet, describeTool, describeType } from "../../catalog/types/describe.ts";
 import { PawlError } from "../../errors.ts";
 import { findSnippet, listSnippets } from "../lifecycle/snippets.ts";
-import { compact } from "../views/fields.ts";
+import { compact as withoutUndefined } from "../views/fields.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listed } from "./listings.ts";
 import { entryOf, type Viewer, visibleTools } from "./viewer.ts";
@@ -25,7 +25,7 @@ export async function types(
   catalog: Catalog,
   viewer: Viewer,
   name: string | undefined,
-  builtins: boolean,
+  { builtins = true, compact = false }: TypesOptions,
 ): Promise<string> {
   const { listed, unavailable } =
     name === undefined ? await catalog.survey(viewer) : { listed: [await catalog.one(viewer, name)], unavailable: [] };
@@ -33,7 +33,11 @@ export async function types(
   const notes = unavailable.map(({ connector, message }) =>
     `// ${connector} is unavailable: ${message}`.replace(/\s+/g, " "),
   );
-  const parts = [...notes, declareConnectors(connectors), builtins ? BUILTIN_DECLARATIONS : ""];
+  const parts = [
+    ...notes,
+    declareConnectors(connectors, { extraKeys: !compact }),
+    builtins ? BUILTIN_DECLARATIONS : "",
+  ];
   return `${parts
     .map((part) => part.trim())
     .filter(Boolean)
@@ -102,7 +106,7 @@ export async function tools(catalog: Catalog, viewer: Viewer, name: string): Pro
     const { name: original, description, readOnly, idempotent, destructive, openWorld } = definition;
     const [input, output] = [definition.input, definition.output].map((schema) => standalone(schema, connector.shared));
     const path = `${connector.global}.${identifier}`;
-    return compact({
+    return withoutUndefined({
       path,
       name: original,
       description,

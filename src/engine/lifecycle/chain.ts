@@ -1,14 +1,14 @@
 import type { RetryOptions } from "../../api/runtime.ts";
 import { PawlError } from "../../errors.ts";
 import { appliedEffects, hasUnknownOutcome, stateAfterRollback } from "../../journal/effects.ts";
-import type { InheritedRecord, StartRecord } from "../../journal/records.ts";
+import type { ArtifactRecord, InheritedRecord, StartRecord } from "../../journal/records.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import { decode } from "../../values/codec.ts";
 import type { JournalReader } from "../host/journal-reader.ts";
 import { appendIfUnchanged } from "../host/requests.ts";
 import { startRecordFor, successorIdOf } from "../host/start-record.ts";
 import type { Services } from "../services.ts";
-import { restore } from "../stored-values.ts";
+import { loadValue, restore } from "../stored-values.ts";
 
 function checkFinished(state: ExecutionState, done: string): void {
   const { id } = state;
@@ -55,7 +55,8 @@ export async function requestRollback(
 export interface Repair {
   id: string;
   start: StartRecord;
-  inherited: InheritedRecord[];
+  /** The effects that still stand, and what their tools saved with them. */
+  inherited: (InheritedRecord | ArtifactRecord)[];
 }
 
 /**
@@ -79,6 +80,7 @@ export async function beginRepair(
     const input = options.input === undefined ? decode(value) : options.input;
     const given = { ...options, description: options.description ?? description, input, principal, scope };
     const start = { ...(await startRecordFor(services, code ?? source, given)), seed, retryOf: state.id };
+    const saved = await savedWithEffects(services, state, start.at);
     const link = (at: number) => [{ type: "retried", at, successor: id } as const];
     if (state.successor === undefined && !(await appendIfUnchanged(services, reader, statusOf(state), link))) continue;
     const inherited = appliedEffects(state)
@@ -95,6 +97,16 @@ export async function beginRepair(
           value: JSON.stringify(values()),
         };
       });
-    return { id, start, inherited };
+    return { id, start, inherited: [...inherited, ...saved] };
   }
+}
+
+/** Copied, since a revert may need them after this execution has been pruned. They belong to no call of the successor. */
+async function savedWithEffects(services: Services, state: ExecutionState, at: number): Promise<ArtifactRecord[]> {
+  const copies: ArtifactRecord[] = [];
+  for (const record of state.artifacts) {
+    if (record.seq !== 0 && !state.calls[record.seq - 1]?.write) continue;
+    copies.push({ ...record, at, seq: 0, value: await loadValue(services, state.id, record.value) });
+  }
+  return copies;
 }
