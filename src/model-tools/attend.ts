@@ -1,0 +1,85 @@
+import type { Execution, ExecutionEvent } from "../api/execution.ts";
+import type { FollowOptions, Runtime } from "../api/runtime.ts";
+import type { ModelCallContext } from "./contract.ts";
+
+/** A timer set for longer than this fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const LEAST_RECHECK_MS = 50;
+
+export interface Attendance {
+  runtime: Runtime;
+  patienceMs: number | undefined;
+  context: ModelCallContext;
+  /** Set when the call only waits for an execution that another one started. Such a call never cancels it. */
+  waitsFor?: string;
+}
+
+/** What `work` gives, or undefined if the time is up or the signal aborts first. */
+async function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | undefined> {
+  let giveUp = (): void => {};
+  const over = new Promise<undefined>((resolve) => {
+    giveUp = () => resolve(undefined);
+  });
+  const timer = ms <= MAX_TIMER_MS ? setTimeout(giveUp, ms) : undefined;
+  if (signal?.aborted) giveUp();
+  signal?.addEventListener("abort", giveUp);
+  try {
+    return await Promise.race([work, over]);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", giveUp);
+  }
+}
+
+/**
+ * Stays with an execution until it ends, is left paused, or outlasts the caller's patience. In that last case it goes
+ * on, out of reach of the caller's signal and listener. Patience does not run out while a person is being asked.
+ */
+export async function attend(
+  { runtime, patienceMs = Infinity, context, waitsFor }: Attendance,
+  start: (options: FollowOptions) => Promise<Execution>,
+): Promise<Execution> {
+  const { signal, onPause } = context;
+  const cancelling = new AbortController();
+  const cancel = (): void => cancelling.abort();
+  let id = waitsFor;
+  let isAttended = true;
+  let isAsking = false;
+
+  function onEvent(event: ExecutionEvent): void {
+    id ??= event.executionId;
+    if (isAttended) context.onEvent?.(event);
+  }
+
+  async function carryOn(): Promise<Execution> {
+    let execution = await start({ signal: cancelling.signal, onEvent });
+    id = execution.id;
+    while (execution.status === "paused" && isAttended && onPause && !signal?.aborted) {
+      isAsking = true;
+      const decided = await onPause(execution);
+      isAsking = false;
+      if (!decided) break;
+      execution = decided;
+    }
+    return execution.status === "paused" && cancelling.signal.aborted ? runtime.cancel(id) : execution;
+  }
+
+  if (waitsFor === undefined) {
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+  }
+  try {
+    const work = carryOn();
+    for (let ms = patienceMs; ; ms = Math.max(patienceMs, LEAST_RECHECK_MS)) {
+      const rested = await within(work, ms, waitsFor === undefined ? undefined : signal);
+      if (rested) return rested;
+      if (id === undefined) continue;
+      const now = await runtime.show(id);
+      if (waitsFor !== undefined && signal?.aborted) return now;
+      if (now.status === "running" || (isAsking && now.status !== "paused")) return now;
+    }
+  } finally {
+    isAttended = false;
+    signal?.removeEventListener("abort", cancel);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Runtime } from "../api/runtime.ts";
+import { PawlError } from "../errors.ts";
+import { attend } from "./attend.ts";
+import { catalogOffers } from "./catalog-tools.ts";
+import type { ModelTools, ModelToolsOptions } from "./contract.ts";
+import { manualFor } from "./manual.ts";
+import { type Offer, objectOf, offer } from "./offer.ts";
+import { Reach } from "./reach.ts";
+import { type ReplyStyle, refusal, replyTo } from "./reply.ts";
+import { runOffers } from "./run-tools.ts";
+
+export type { ModelCallContext, ModelReply, ModelTool, ModelTools, ModelToolsOptions } from "./contract.ts";
+
+interface RunCodeArguments {
+  code: string;
+  description: string;
+  repair?: string;
+}
+
+const RUN_CODE_INPUT = objectOf(
+  {
+    code: { type: "string" },
+    description: { type: "string", minLength: 1, description: "What it does, in a few words, for the user" },
+    repair: { type: "string", description: "Only to fix a failed run: its id" },
+  },
+  ["code", "description"],
+);
+
+function runCodeOffer(reach: Reach, style: ReplyStyle): Offer {
+  const { runtime, options } = reach;
+  return offer<RunCodeArguments>(
+    { name: "run_code", description: "", inputSchema: RUN_CODE_INPUT },
+    async ({ code, description, repair }, context) => {
+      if (code.trim() === "" || description.trim() === "") {
+        throw new PawlError("invalid_arguments", "run_code: neither code nor description may be blank.");
+      }
+      const labels = { description: description.trim(), parentCallId: context.callId };
+      const attendance = { runtime, patienceMs: options.patienceMs, context };
+      if (repair === undefined) {
+        const given = { ...(await reach.viewer()), ...labels, idempotencyKey: context.idempotencyKey };
+        return replyTo(await attend(attendance, (follow) => runtime.run(code, { ...given, ...follow })), style);
+      }
+      const { id, retriedBy } = await reach.execution(repair);
+      await reach.checkRepair(id);
+      // An execution has one successor, so the same repair sent twice is the same execution.
+      const successor = retriedBy && (await reach.execution(retriedBy).catch(() => undefined));
+      const execution = await attend(attendance, (follow) =>
+        successor && successor.code === code
+          ? runtime.resume(successor.id, follow)
+          : runtime.retry(id, code, { ...labels, ...follow }),
+      );
+      return replyTo(execution, style);
+    },
+  );
+}
+
+/** What a model is given in code mode: `run_code`, two tools to find its way, and three to follow a run. */
+export function createModelTools(runtime: Runtime, options: ModelToolsOptions = {}): ModelTools {
+  const reach = new Reach(runtime, options);
+  const style = { budget: reach.budget, howToDecide: options.howToDecide };
+  const runCode = runCodeOffer(reach, style);
+  const others = [...catalogOffers(reach), ...runOffers(reach, style)];
+  const offers = new Map([runCode, ...others].map((each) => [each.tool.name, each]));
+  return {
+    list: async () => [{ ...runCode.tool, description: await manualFor(reach) }, ...others.map(({ tool }) => tool)],
+    async call(name, args, context = {}) {
+      try {
+        const found = offers.get(name);
+        if (found) return await found.call(args, context);
+        throw new PawlError("unknown_tool", `There is no tool "${name}".`, {
+          hint: `The tools: ${[...offers.keys()].join(", ")}. A connector's tools are called inside run_code.`,
+        });
+      } catch (thrown) {
+        return refusal(thrown, reach.budget);
+      }
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import type { CatalogOptions, ConnectorSummary } from "../api/catalog.ts";
+import type { ExecutionDetail } from "../api/execution.ts";
+import type { Runtime } from "../api/runtime.ts";
+import { PawlError } from "../errors.ts";
+import type { ModelToolsOptions } from "./contract.ts";
+
+const DEFAULT_BUDGET = 6000;
+const LEAST_BUDGET = 500;
+/** How long a tool list waits for servers that are starting. */
+const LIST_WAIT_MS = 2000;
+
+/** The globs that the rest of a path must fit, given that it starts with `prefix` and fits `glob`. */
+function remainders(glob: string, prefix: string): string[] {
+  let rests = new Set([glob]);
+  for (const character of prefix) {
+    const next = new Set<string>();
+    for (const rest of rests) {
+      if (rest.startsWith("*")) next.add(rest);
+      const [first, ...others] = rest.replace(/^\*+/, "");
+      if (first === "?" || first === character) next.add(others.join(""));
+    }
+    rests = next;
+  }
+  return [...rests].filter(Boolean);
+}
+
+/** What of a runtime one model may see and touch. */
+export class Reach {
+  readonly runtime: Runtime;
+  readonly options: ModelToolsOptions;
+  readonly budget: number;
+  #narrowed: string[] | undefined;
+
+  constructor(runtime: Runtime, options: ModelToolsOptions) {
+    const { maxOutputTokens = DEFAULT_BUDGET, patienceMs = 0 } = options;
+    if (!(maxOutputTokens >= LEAST_BUDGET)) {
+      throw new PawlError("invalid_argument", `"maxOutputTokens" must be a number, ${LEAST_BUDGET} or more.`);
+    }
+    if (!(patienceMs >= 0)) throw new PawlError("invalid_argument", '"patienceMs" must be a number, 0 or more.');
+    this.runtime = runtime;
+    this.options = options;
+    this.budget = maxOutputTokens;
+  }
+
+  async viewer(): Promise<CatalogOptions> {
+    const { principal, scope, connectors } = this.options;
+    if (!connectors) return { principal, scope };
+    this.#narrowed ??= (await this.runtime.connectors({ principal, scope, waitMs: 0 }))
+      .filter(({ name }) => connectors(name))
+      .flatMap(({ name, global }) => [...new Set([`${name}.`, `${global}.`])])
+      .flatMap((prefix) => (scope ?? ["*"]).flatMap((glob) => remainders(glob, prefix).map((rest) => prefix + rest)));
+    return { principal, scope: this.#narrowed };
+  }
+
+  async connectors(): Promise<ConnectorSummary[]> {
+    const all = await this.runtime.connectors({ ...(await this.viewer()), waitMs: LIST_WAIT_MS });
+    return all.filter(({ state, tools }) => state !== "ready" || tools > 0);
+  }
+
+  /** Another principal's execution is refused in the same words as one that does not exist. */
+  async execution(id: string): Promise<ExecutionDetail> {
+    const found = await this.runtime.show(id).catch((thrown: unknown) => {
+      if (thrown instanceof PawlError && /^(not_found|ambiguous_id|invalid_argument)$/.test(thrown.code)) return;
+      throw thrown;
+    });
+    if (found && found.principal === this.options.principal) return found;
+    throw new PawlError("not_found", `There is no run "${id.slice(0, 100)}".`, {
+      hint: "Give the whole id, as an earlier reply had it.",
+    });
+  }
+
+  /** A repair runs new code in the old execution's scope, so that scope must be no wider than the model's. */
+  async checkRepair(id: string): Promise<void> {
+    const { scope } = await this.viewer();
+    if (!scope) return;
+    const own = new Set(scope);
+    for await (const line of this.runtime.export(id)) {
+      const start: { scope?: string[] } = JSON.parse(line);
+      if (start.scope?.every((glob) => own.has(glob))) return;
+      break;
+    }
+    throw new PawlError("wrong_state", `Run ${id} was started with other tools than yours, so you cannot repair it.`, {
+      hint: "Tell the user, who can retry it.",
+    });
+  }
+}

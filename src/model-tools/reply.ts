@@ -1,0 +1,169 @@
+import type { Effect, Execution, PendingAction } from "../api/execution.ts";
+import { PawlError } from "../errors.ts";
+import type { Json } from "../values/encoded.ts";
+import { toDisplayJson } from "../values/json.ts";
+import { render } from "../values/render.ts";
+import type { ModelReply, ModelToolsOptions, TextBlock } from "./contract.ts";
+import { cutToFit, readCall, type Source } from "./fit.ts";
+import { takeMedia } from "./media.ts";
+import { clip, firstLines, oneLine, tokensOf } from "./tokens.ts";
+
+export interface ReplyStyle extends Pick<ModelToolsOptions, "howToDecide"> {
+  budget: number;
+  /** The model called one tool and wrote no program, so it hears nothing of lines or repairs. */
+  native?: boolean;
+}
+
+/** What a heading and the mark of a cut may cost. */
+const MARK_TOKENS = 45;
+
+export function textBlock(text: string): TextBlock {
+  return { type: "text", text };
+}
+
+export function textReply(text: string): ModelReply {
+  return { content: [textBlock(text)], isError: false };
+}
+
+export function refusal(thrown: unknown, budget: number): ModelReply {
+  if (!(thrown instanceof PawlError)) throw thrown;
+  const hint = thrown.hint ? `\n${clip(thrown.hint, budget / 3)}` : "";
+  return { content: [textBlock(`Error (${thrown.code}): ${clip(thrown.message, budget / 2)}${hint}`)], isError: true };
+}
+
+/** Valid JSON, or with `bareText` a string as it is, and then its media. Owns `value`. */
+export function valueBlocks(value: Json, budget: number, source: Source, bareText = false): ModelReply["content"] {
+  const media = takeMedia(value, source);
+  const fitted = cutToFit(value, budget, source);
+  return [textBlock(bareText && typeof fitted === "string" && fitted ? fitted : JSON.stringify(fitted)), ...media];
+}
+
+/** Lines under a heading. Of too many, the first and the last are kept: how it began, and how it ended. */
+function section(title: string, lines: readonly string[], tokens: number, source: Source): string {
+  if (lines.length === 0) return "";
+  if (firstLines(lines, tokens).length === lines.length) return `${title}:\n${lines.join("\n")}`;
+  const room = Math.max(0, tokens - MARK_TOKENS);
+  const each = lines.length === 1 ? room - 8 : room / 2 - 8;
+  const clipped = lines.map((line) => clip(line, each));
+  const head = firstLines(clipped, each + 8);
+  const tail = firstLines(clipped.slice(head.length).reverse(), room / 2).reverse();
+  const missing = lines.length - head.length - tail.length;
+  const start = Math.max(
+    0,
+    lines.findIndex((line, index) => line !== head[index]),
+  );
+  const mark = `…[cut${missing > 0 ? `, ${missing} more lines` : ""}: ${readCall({ ...source, start })}]`;
+  return [`${title}:`, ...head, mark, ...tail].join("\n");
+}
+
+/** Warnings, deferred context and logs. What one does not need goes to the next. */
+function asides({ id, warnings, context = [], logs }: Execution, tokens: number): string {
+  const all = [
+    ["Warnings", "warnings", warnings],
+    ["From the tools", "context", context],
+    ["Logs", "logs", logs],
+  ] as const;
+  const present = all.filter(([, , lines]) => lines.length > 0);
+  let left = tokens;
+  const sections = present.map(([title, name, lines], index) => {
+    const text = section(title, lines, left / (present.length - index) - 6, { id, name });
+    left -= tokensOf(text) + 1;
+    return text;
+  });
+  return sections.join("\n");
+}
+
+function completed(execution: Execution, { budget, native }: ReplyStyle): ModelReply["content"] {
+  const { id, result, unclaimed = [] } = execution;
+  const standing = unclaimed.filter(({ state }) => state === "applied").map(({ tool }) => tool);
+  const note = `Effects of the failed run that this one did not make still stand: ${oneLine(standing.join(", "), 40)}`;
+  const told = standing.length > 0 ? { ...execution, warnings: [note, ...execution.warnings] } : execution;
+  const aside = asides(told, result === null ? budget - 20 : budget / 3);
+  const rest = aside ? [textBlock(aside)] : [];
+  if (result !== null)
+    return [...valueBlocks(toDisplayJson(result), budget - tokensOf(aside), { id }, native), ...rest];
+  if (native) return [textBlock("Done. The tool returned nothing."), ...rest];
+  if (execution.logs.length > 0) return [textBlock("Done. The program returned nothing."), ...rest];
+  return [textBlock("Done, with no output: the program returned nothing and logged nothing."), ...rest];
+}
+
+/** One line for each tool and state, so that a thousand writes read as briefly as one. */
+function effectsText({ id, effects, unclaimed = [] }: Execution, tokens: number): string {
+  const groups = new Map<string, number[]>();
+  const add = ({ seq, tool, state }: Effect, note: string): void => {
+    const key = `${oneLine(tool, 40)}: ${state}${note}`;
+    const seqs = groups.get(key) ?? [];
+    seqs.push(seq);
+    groups.set(key, seqs);
+  };
+  for (const effect of effects) add(effect, "");
+  for (const effect of unclaimed) add(effect, " by an earlier run");
+  const lines = [...groups].map(([key, seqs]) => {
+    if (seqs.length > 5) return `- ${key} (${seqs.length} calls, from ${seqs[0]} to ${seqs.at(-1)})`;
+    return `- ${key} (call${seqs.length > 1 ? "s" : ""} ${seqs.join(", ")})`;
+  });
+  return section("Effects", lines, tokens, { id, name: "effects" });
+}
+
+function waitingText({ id, pending }: Execution, tokens: number): string {
+  const lines = pending.map(({ seq, kind, tool, args, request }: PendingAction) => {
+    const call = `- call ${seq}, ${oneLine(tool, 40)}(${render(args, { maxLength: 200 })})`;
+    if (kind === "input") return `${call} asks: ${oneLine(request?.message ?? "", 80)}`;
+    return kind === "approval" ? `${call} needs approval` : `${call} got no answer, and may or may not have happened`;
+  });
+  return section("Waiting for a person", lines, tokens, { id, name: "pending" });
+}
+
+function decideText(execution: Execution, { howToDecide, budget }: ReplyStyle): string {
+  const how = howToDecide ? `:\n${clip(howToDecide(execution), budget / 4)}` : ".";
+  return `Only the user can decide this. Tell them what is waiting${how}`;
+}
+
+function afterFailure(execution: Execution, style: ReplyStyle): string {
+  const { id, status, effects, unclaimed = [], pending, retriedBy } = execution;
+  if (retriedBy) return `It has been repaired as run ${retriedBy}: call wait_run with that id.`;
+  if (pending.length > 0) return `Do not run it again before that is settled. ${decideText(execution, style)}`;
+  if (status === "rejected") return "The user said no. Do not try this another way unless they ask you to.";
+  if (style.native) return "";
+  if (![...effects, ...unclaimed].some(({ state }) => state === "applied")) {
+    return effects.length > 0 ? "No effect is recorded as applied." : "No effects were made.";
+  }
+  return `To go on, call run_code with the whole corrected program and repair: "${id}". Keep the applied calls in it with the same arguments: they return their recorded results and are not sent again. Without repair they would happen twice.`;
+}
+
+function failureText({ id, status, error }: Execution, { budget, native }: ReplyStyle): string {
+  if (!error) return `Run ${id} was ${status.replace("_", " ")}.`;
+  const message = clip(error.message, budget / 6);
+  const hint = error.hint ? `\nHint: ${clip(error.hint, budget / 12)}` : "";
+  if (native) return `Error: ${message}${hint}`;
+  const line = error.line === undefined ? "" : `\nLine ${error.line}: ${oneLine(error.source ?? "", 40)}`;
+  return `Run ${id} ${status === "error" ? `failed (${error.code})` : `ended (${status})`}: ${message}${line}${hint}`;
+}
+
+function unfinished(execution: Execution, style: ReplyStyle): string[] {
+  const { id, status } = execution;
+  const waiting = waitingText(execution, style.budget / 6);
+  if (status === "running") {
+    return [
+      `Run ${id} is still going. Do not start it again: call wait_run with this id for its result, or cancel_run.`,
+    ];
+  }
+  if (status === "paused") {
+    const next = "Do not start it again. Once they have decided, call wait_run with this id for its result.";
+    return [`Run ${id} is paused.`, waiting, decideText(execution, style), next];
+  }
+  const effects = style.native ? "" : effectsText(execution, style.budget / 8);
+  return [failureText(execution, style), effects, waiting, afterFailure(execution, style)];
+}
+
+/** All that a model hears of an execution. The arguments and results of its calls are not part of that. */
+export function replyTo(execution: Execution, style: ReplyStyle): ModelReply {
+  const { status } = execution;
+  if (status === "completed") return { content: completed(execution, style), isError: false, execution };
+  const text = unfinished(execution, style).filter(Boolean).join("\n");
+  const isOpen = status === "running" || status === "paused";
+  // The logs come again with the outcome, so a run that is still open shows few of them.
+  const room = Math.min(style.budget - tokensOf(text), isOpen ? 300 : style.budget / 2);
+  const aside = asides(execution, room);
+  return { content: [textBlock(aside ? `${text}\n${aside}` : text)], isError: !isOpen, execution };
+}
