@@ -153,8 +153,8 @@ export interface Connector {
 }
 
 export interface ToolErrorDetails extends ErrorDetails {
-  /** `unknown`: the request may have been carried out, but no answer came. */
-  outcome?: "failed" | "unknown";
+  /** `unknown`: the request may have been carried out, but no answer came. `applied`: it was, but its result is lost. */
+  outcome?: "failed" | "unknown" | "applied";
   /** Plain JSON properties for the error that the program catches. */
   data?: Record<string, unknown>;
 }
@@ -162,7 +162,7 @@ export interface ToolErrorDetails extends ErrorDetails {
 /** A failed call whose connector knows whether it may have had an effect. */
 export class ToolError extends PawlError {
   override readonly name: string = "ToolError";
-  readonly outcome: "failed" | "unknown";
+  readonly outcome: NonNullable<ToolErrorDetails["outcome"]>;
   readonly data: Record<string, unknown> | undefined;
 
   constructor(code: string, message: string, details: ToolErrorDetails = {}) {

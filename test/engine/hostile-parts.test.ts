@@ -131,5 +131,5 @@ test("credentials stay out of progress, chunks and context", async () => {
     credentials: () => ({ token: "a-long-token" }),
   });
   const text = (await store.read((await runtime.run("await t.go()")).id)).join();
-  expect([text.includes("a-long-token"), text.split("[redacted]").length - 1]).toEqual([false, 3]);
+  expect([text.includes("a-long-token"), text.split("***").length - 1]).toEqual([false, 3]);
 });

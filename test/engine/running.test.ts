@@ -186,7 +186,7 @@ describe("a call", () => {
       credentials: ({ principal }) => ({ headers: { authorization: `Bearer secret-of-${principal}` } }),
     });
     const { id, error } = await runtime.run("await remote.send()", { principal: "tenant-1" });
-    expect(error?.message).toContain("bad token [redacted]");
+    expect(error?.message).toContain("bad token ***");
     expect((await store.read(id)).join()).not.toContain("secret-of");
   });
 });

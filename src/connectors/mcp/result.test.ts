@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { Secrets } from "../../values/secrets.ts";
 import { valueOfResult } from "./result.ts";
-import { Secrets } from "./secrets.ts";
 
 const text = (value) => ({ type: "text", text: value });
 const image = { type: "image", data: "AAAA", mimeType: "image/png" };

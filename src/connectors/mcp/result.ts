@@ -1,5 +1,5 @@
 import { ToolError } from "../../catalog/connector.ts";
-import type { Secrets } from "./secrets.ts";
+import type { Secrets } from "../../values/secrets.ts";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import type { Caller } from "../../catalog/connector.ts";
 import { PawlError } from "../../errors.ts";
+import { Secrets } from "../../values/secrets.ts";
 import type { HttpServer, McpServer, StdioServer } from "./options.ts";
-import { Secrets } from "./secrets.ts";
 
 /** A server with one caller's credentials laid over it. */
 export interface Target {

@@ -50,12 +50,12 @@ describe.each([
     ["a reset", (response) => response.destroy(), "connection_lost", "unknown"],
     ["a success that is cut off", cutOff(200), "invalid_response", "unknown"],
     ["broken JSON", answering(200, JSON_TYPE, '{"a":'), "invalid_response", "unknown"],
-    ["too much", answering(200, {}, "x".repeat(1001)), "response_too_large", "unknown"],
+    ["too much", answering(200, {}, "x".repeat(1001)), "response_too_large", "applied"],
     [
       "too much once inflated",
       answering(200, { "content-encoding": "gzip" }, gzipSync("x".repeat(99_999))),
       "response_too_large",
-      "unknown",
+      "applied",
     ],
   ])("tells what %s means for a write, sends it once, and lets a read fail", async (_what, handle, code, outcome) => {
     const write = await start("POST", handle, { maxResponseBytes: 1000 });

@@ -3,6 +3,7 @@ import { ToolError } from "../../catalog/connector.ts";
 import { messageOf } from "../../errors.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { toDisplayJson } from "../../values/json.ts";
+import type { Redact } from "../../values/secrets.ts";
 import { decodeAnswer } from "./decode-answer.ts";
 import {
   type Answer,
@@ -14,7 +15,6 @@ import {
   SAFE_METHODS,
 } from "./http-client.ts";
 import type { MediaKind } from "./media.ts";
-import type { Redact } from "./redact.ts";
 import { httpUrl } from "./servers.ts";
 
 const MAX_REDIRECTS = 5;
@@ -119,7 +119,8 @@ async function resultOf(exchange: Exchange, answer: Answer): Promise<unknown> {
   const write = !SAFE_METHODS.has(request.method);
   const lost = (code: string, why: string, hint?: string): ToolError =>
     new ToolError(code, `${label} ${write ? "was accepted with" : "answered"} status ${status}, but ${why}`, {
-      outcome: write || signal.aborted ? "unknown" : "failed",
+      // A broken answer may be a passing fault, which a program would catch and retry: so a person is asked.
+      outcome: write && code === "response_too_large" ? "applied" : write || signal.aborted ? "unknown" : "failed",
       data: { status },
       hint: write ? "Its effect has happened: do not call it again." : hint,
     });

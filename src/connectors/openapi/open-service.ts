@@ -1,12 +1,12 @@
 import { ToolError } from "../../catalog/connector.ts";
 import { messageOf } from "../../errors.ts";
+import { redactor } from "../../values/secrets.ts";
 import { selfPlaced } from "./auth.ts";
 import { checkedHeaders, isHeaderName, isHostOnly } from "./headers.ts";
 import { createHttpClient } from "./http-client.ts";
 import { loadDocument } from "./load-document.ts";
 import type { OpenApiOptions } from "./options.ts";
 import { outgoing } from "./outgoing.ts";
-import { redactor } from "./redact.ts";
 import type { Draft } from "./request.ts";
 import { httpUrl } from "./servers.ts";
 import { Service } from "./service.ts";

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type CallContext, type ToolDefinition, ToolError, type ToolListing } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
+import { type Redact, redactor } from "../../values/secrets.ts";
 import { readArguments } from "./arguments.ts";
 import { type Security, securityOf } from "./auth.ts";
 import { perform } from "./exchange.ts";
@@ -11,7 +12,6 @@ import { type Node, nodeOf, textOf } from "./nodes.ts";
 import { type Operation, operationOf, type Reserved } from "./operation.ts";
 import { DEFAULT_RESPONSE_BYTES, type OpenApiOptions } from "./options.ts";
 import { outgoing } from "./outgoing.ts";
-import { type Redact, redactor } from "./redact.ts";
 import { asDeclared, draftOf } from "./request.ts";
 import { describeRoute, type Route, routesOf } from "./routes.ts";
 import { createSchemaCheck } from "./schema-check.ts";

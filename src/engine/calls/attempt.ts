@@ -113,6 +113,8 @@ export class Attempt {
     } catch (thrown) {
       if (thrown instanceof InputRequired && inputs) return inputAnswer(thrown);
       const failure = failureOf(thrown, "tool_error", credentials);
+      if (thrown instanceof ToolError && thrown.outcome === "applied")
+        return { kind: "failed", failure, applied: true };
       const definite = !isUnanswered(thrown) && (thrown instanceof ToolError || !this.#interruption);
       if (definite || !write) return { kind: "failed", failure };
       return { kind: "unanswered", reason: this.#interruption?.message ?? failure.message };

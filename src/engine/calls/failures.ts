@@ -1,6 +1,7 @@
 import { type Credentials, ToolError } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import type { CallFailure } from "../../journal/failure.ts";
+import { Secrets } from "../../values/secrets.ts";
 
 const MAX_MESSAGE_LENGTH = 16_000;
 const MAX_DATA_LENGTH = 1024 * 1024;
@@ -36,8 +37,7 @@ export function isUnanswered(thrown: unknown): boolean {
 }
 
 export function redacted(text: string, credentials: Credentials | undefined): string {
-  const secrets = secretsIn(credentials, 0).sort((a, b) => b.length - a.length);
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+  return credentials ? new Secrets(secretsIn(credentials, 0)).redact(text) : text;
 }
 
 /** What was thrown, as the journal keeps it and the program sees it: bounded, and without the call's credentials. */
@@ -65,10 +65,7 @@ function plainData(data: Record<string, unknown>, redact: (text: string) => stri
 }
 
 function secretsIn(value: unknown, depth: number): string[] {
-  // The last word covers the token of "Bearer TOKEN".
-  if (typeof value === "string") {
-    return [value, value.slice(value.lastIndexOf(" ") + 1)].filter((text) => text.length >= SHORTEST_SECRET);
-  }
+  if (typeof value === "string") return value.length >= SHORTEST_SECRET ? [value] : [];
   if (typeof value !== "object" || value === null || depth > 3) return [];
   return Object.values(value).flatMap((inner) => secretsIn(inner, depth + 1));
 }

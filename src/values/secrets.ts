@@ -26,13 +26,25 @@ export class Secrets {
   }
 }
 
-/** A server may repeat the token without its scheme, or the password without its connection string. */
+/** A server may repeat a token without its scheme, or a password without its login, cookie or connection string. */
 function partsOf(value: string): string[] {
-  const token = /^(?:bearer|basic|token) +(\S+)$/i.exec(value)?.[1];
-  const password = URL.canParse(value) ? new URL(value).password : "";
-  return [value, value.trim(), token ?? "", password];
+  const [, scheme = "", token = ""] = /^(bearer|basic|token) +(\S+)$/i.exec(value) ?? [];
+  const login = /^basic$/i.test(scheme) ? Buffer.from(token, "base64").toString() : "";
+  const [user = "", password = ""] = login.split(/:(.*)/s);
+  const cookies = value.split(/; */).map((cookie) => cookie.replace(/^[\w.-]+=/, ""));
+  // With no password, the user's name is the key.
+  return [value, value.trim(), token, password || user, ...cookies, URL.canParse(value) ? new URL(value).password : ""];
 }
 
 function spellingsOf(value: string): string[] {
-  return [value, JSON.stringify(value).slice(1, -1), new URLSearchParams({ v: value }).toString().slice(2)];
+  const form = new URLSearchParams({ v: value }).toString().slice(2);
+  const strict = form.replaceAll("+", "%20").replaceAll("*", "%2A").replaceAll("%7E", "~");
+  return [value, JSON.stringify(value).slice(1, -1), form, strict];
+}
+
+export type Redact = (text: string) => string;
+
+export function redactor(values: readonly string[]): Redact {
+  const secrets = new Secrets(values);
+  return (text) => secrets.redact(text);
 }
