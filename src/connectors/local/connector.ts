@@ -17,10 +17,12 @@ interface Loaded {
  */
 export function createLocalConnector(name: string, source: string | LocalTools): Connector {
   let loading: Promise<Loaded> | undefined;
+  let loaded: Loaded | undefined;
 
   async function read(): Promise<Loaded> {
     const tools = typeof source === "string" ? await loadTools(source) : checkTools(source, `Connector "${name}"`);
-    return { tools, listing: { tools: Array.from(tools, ([toolName, tool]) => define(toolName, tool)) } };
+    loaded = { tools, listing: { tools: Array.from(tools, ([toolName, tool]) => define(toolName, tool)) } };
+    return loaded;
   }
 
   function load(): Promise<Loaded> {
@@ -52,6 +54,9 @@ export function createLocalConnector(name: string, source: string | LocalTools):
     values: "any",
     list: async () => (await load()).listing,
     async call(toolName, args, context) {
+      // With nothing to wait for, no abort can come in between, and the signal need not even be made.
+      const ready = loaded?.tools.get(toolName);
+      if (ready && !isStandardSchema(ready.input)) return ready.run(args, context);
       const tool = await find(toolName);
       return tool.run(await prepare(toolName, tool, args, context.signal), context);
     },
