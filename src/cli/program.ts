@@ -26,6 +26,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["search", () => import("./commands/search.ts")],
   ["describe", () => import("./commands/describe.ts")],
   ["types", () => import("./commands/types.ts")],
+  ["mcp", () => import("./commands/mcp.ts")],
   ["init", () => import("./commands/init.ts")],
 ]);
 

@@ -26,7 +26,12 @@ export interface Home {
 }
 
 /** Makes the parts that are missing and wires them to an engine, whose `close` then closes those too. */
-export async function assemble(config: Config, home: Home, own: OwnParts): Promise<Runtime> {
+export async function assemble(
+  config: Config,
+  home: Home,
+  own: OwnParts,
+  onConnectors?: (connectors: readonly Connector[]) => void,
+): Promise<Runtime> {
   refuseSharedNames(config, own.connectors ?? []);
   const made: { close?(): Promise<void> }[] = [];
   function keep<Part extends (typeof made)[number]>(part: Part): Part {
@@ -42,7 +47,8 @@ export async function assemble(config: Config, home: Home, own: OwnParts): Promi
     for (const [name, source] of config.sources) {
       if (source.kind !== "disabled") connectors.push(keep(await connect(name, source, store)));
     }
-    const { sources: _sources, ...settings } = config;
+    onConnectors?.(connectors);
+    const { sources: _sources, modes: _modes, ...settings } = config;
     const engine = createEngine({ ...own, ...settings, store, artifacts, executor, connectors });
 
     const closeEngine = engine.close.bind(engine);

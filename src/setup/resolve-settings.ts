@@ -65,6 +65,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     hints: settings.hints ?? {},
     undo: settings.undo ?? {},
     retention: definedIn(settings.retention),
+    modes: typeof settings.modes === "string" ? { "*": settings.modes } : (settings.modes ?? {}),
     limits: definedIn(settings.limits),
     preflight: settings.preflight,
     leaseMs: settings.leaseMs,

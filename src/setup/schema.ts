@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
 import { configError, type Origin } from "./mistake.ts";
 import { SERVICE_SHAPES } from "./service-entry.ts";
-import type { Settings } from "./settings.ts";
+import { MODES, type Settings } from "./settings.ts";
 import {
   callback,
   fault,
@@ -146,6 +146,10 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openap
   undo: namesTo(undo),
   retention: keys({ expireDays: days, keepDays: days, keepCount: wholeNumber(0, 1_000_000_000), automatic: flag }),
   limits: keys(limits),
+  modes: z.union(
+    [namesTo(oneOf(MODES)), oneOf(MODES)],
+    fault("is not a mode", 'Write "code", "native" or "both", or one of them for each connector.'),
+  ),
   preflight: z.union(
     [z.boolean(), keys({ timeoutMs: duration })],
     fault("is not a preflight setting", 'Write true, false, or { "timeoutMs": 10000 }.'),

@@ -7,6 +7,14 @@ import type { EngineParts, Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";
 import type { Limits } from "../journal/limits.ts";
 
+export const MODES = ["code", "native", "both"] as const;
+
+/** How an MCP client gets a connector's tools: inside programs, one by one, or both. */
+export type Mode = (typeof MODES)[number];
+
+/** One mode for all, or one for each connector by name, with `*` for the rest. */
+export type Modes = Mode | Readonly<Record<string, Mode>>;
+
 /** The keys that a config file and the library's options share. */
 export interface Settings {
   mcpServers?: Record<string, (McpServerOptions & { disabled?: boolean }) | { disabled: true }>;
@@ -21,6 +29,8 @@ export interface Settings {
   undo?: Record<string, Undo>;
   retention?: Retention;
   limits?: Partial<Limits>;
+  /** For the MCP gateway. Default `code`. */
+  modes?: Modes;
   preflight?: EngineParts["preflight"];
   /** How long another process waits for this one once it falls silent. Default 15,000. */
   leaseMs?: number;
@@ -45,6 +55,7 @@ export interface Config {
   undo: Readonly<Record<string, Undo>>;
   retention: Retention;
   limits: Partial<Limits>;
+  modes: Readonly<Record<string, Mode>>;
   preflight: EngineParts["preflight"];
   leaseMs: number | undefined;
 }
@@ -56,6 +67,7 @@ export const EMPTY_CONFIG: Config = {
   undo: {},
   retention: {},
   limits: {},
+  modes: {},
   preflight: undefined,
   leaseMs: undefined,
 };
@@ -68,6 +80,7 @@ export function layOver(lower: Config, upper: Config): Config {
     hints: joinLists(lower.hints, upper.hints, ["readOnly", "idempotent", "parallel", "stale"]),
     undo: { ...lower.undo, ...upper.undo },
     retention: { ...lower.retention, ...upper.retention },
+    modes: { ...lower.modes, ...upper.modes },
     limits: { ...lower.limits, ...upper.limits },
     preflight: upper.preflight ?? lower.preflight,
     leaseMs: upper.leaseMs ?? lower.leaseMs,

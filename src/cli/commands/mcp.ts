@@ -1,0 +1,119 @@
+import { Writable } from "node:stream";
+import { Option } from "commander";
+import type { Runtime } from "../../api/runtime.ts";
+import type { Connector } from "../../catalog/connector.ts";
+import { messageOf, PawlError } from "../../errors.ts";
+import type { Gateway } from "../../mcp-server/gateway.ts";
+import { assemble } from "../../setup/assemble.ts";
+import { loadProject } from "../../setup/project.ts";
+import { MODES, type Mode } from "../../setup/settings.ts";
+import { harmless, harmlessLine } from "../../values/harmless.ts";
+import { parseCount } from "../arguments.ts";
+import { commandLineFor } from "../command-line.ts";
+import { type Context, type DefineCommand, EXIT } from "../context.ts";
+import { nextSteps, type Room } from "../next-steps.ts";
+import type { Output } from "../output.ts";
+import { osUser } from "../session.ts";
+import { styleFor } from "../style.ts";
+
+interface Flags {
+  mode?: Mode;
+  patience?: string;
+  maxOutputTokens?: string;
+}
+
+/** The reply lists the waiting calls already, and its budget must leave room for the commands. */
+const BRIEFLY: Room = { calls: 3, args: 100 };
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("serve as an MCP server on stdio")
+    .addOption(
+      new Option("--mode <mode>", "offer all tools to programs, one by one, or both (default: as configured)").choices(
+        MODES,
+      ),
+    )
+    .option("--patience <seconds>", "how long a call waits for a run before it replies that it goes on (default: 50)")
+    .option("--max-output-tokens <n>", "the budget for one reply (default: 6000)")
+    .action((flags: Flags) =>
+      perform(async (context) => {
+        const { output } = context;
+        const stop = new AbortController();
+        for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop.abort());
+        if (process.stdin.isTTY) output.note("This is for an MCP client to start. Ctrl-C ends it.");
+
+        const { serveOnStreams } = await import("../../mcp-server/stdio.ts");
+        const { gateway, runtime } = await open(context, flags, command.parent?.version() ?? "");
+        try {
+          await serveOnStreams(gateway, {
+            input: process.stdin,
+            output: protocolStream(output),
+            signal: stop.signal,
+            onError: (error) => output.note(`pawl: ${harmlessLine(error.message.slice(0, 500))}`),
+          });
+        } finally {
+          await runtime?.close().catch(() => {});
+        }
+        return runtime ? EXIT.done : EXIT.usage;
+      }),
+    );
+};
+
+async function open(
+  { output, executor, script, configFile }: Context,
+  { mode, patience, maxOutputTokens }: Flags,
+  version: string,
+): Promise<{ gateway: Gateway; runtime?: Runtime }> {
+  const environment = process.env;
+  let runtime: Runtime | undefined;
+  try {
+    const { createGateway } = await import("../../mcp-server/gateway.ts");
+    const project = await loadProject({ folder: process.cwd(), file: configFile, environment, onlyAccepted: true });
+    const { config, home, unaccepted } = project;
+    const commandLine = commandLineFor(project, script, environment);
+    let notice: string | undefined;
+    if (unaccepted) {
+      const trust = commandLineFor({ ...project, file: unaccepted, homeIsBesideFile: true }, script, environment);
+      notice = `Pawl has left out ${harmlessLine(unaccepted)}, because the person has not accepted it as it now stands. To use its tools, they must read it, type this themselves, and restart this MCP server:\n  ${harmlessLine(trust("trust"))}`;
+      output.note(notice);
+    }
+
+    for (const name of Object.keys(config.modes)) {
+      if (name !== "*" && !config.sources.has(name))
+        output.note(`pawl: "modes" names "${harmlessLine(name)}", which is no connector.`);
+    }
+
+    let connectors: readonly Connector[] = [];
+    runtime = await assemble(config, { path: home, chosen: true }, { executor }, (made) => {
+      connectors = made;
+    });
+    const gateway = createGateway(runtime, {
+      version,
+      connectors,
+      notice,
+      modes: mode ?? config.modes,
+      patienceMs: patience === undefined ? undefined : parseCount(patience, "a number of seconds") * 1000,
+      maxOutputTokens: maxOutputTokens === undefined ? undefined : parseCount(maxOutputTokens, "a number of tokens"),
+      by: `${osUser()} (MCP client)`,
+      howToDecide: (execution) => nextSteps(execution, commandLine, styleFor({}, {}), BRIEFLY).join("\n"),
+    });
+    return { gateway, runtime };
+  } catch (thrown) {
+    await runtime?.close().catch(() => {});
+    const hint = thrown instanceof PawlError && thrown.hint ? `\n${thrown.hint}` : "";
+    const problem = harmless(messageOf(thrown) + hint);
+    output.note(`error: ${problem}`);
+    const { createOutOfOrderGateway } = await import("../../mcp-server/out-of-order.ts");
+    return { gateway: createOutOfOrderGateway(problem, version) };
+  }
+}
+
+/** The real stdout, which nothing else in this process can reach. */
+function protocolStream(output: Output): Writable {
+  return new Writable({
+    write(chunk: Uint8Array, _encoding, done) {
+      output.writeOut(chunk);
+      void output.keepPace().then((open) => done(open ? null : new Error("The client has stopped reading.")));
+    },
+  }).setMaxListeners(0);
+}

@@ -1,0 +1,123 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type McpRequestContext,
+  Server,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import type { Runtime } from "../api/runtime.ts";
+import type { Caller, Connector } from "../catalog/connector.ts";
+import { ListWatch } from "./list-watch.ts";
+import { createOffer, type OfferOptions } from "./offer.ts";
+import { Prompts } from "./prompts.ts";
+import type { Means } from "./questions.ts";
+import { Roots } from "./roots.ts";
+import { ToolCalls } from "./tool-call.ts";
+
+export interface GatewayOptions extends OfferOptions {
+  version: string;
+  /** Who is recorded as deciding what the client's user answers. */
+  by?: string;
+  /** False for a caller who may not decide: nothing is then asked through the client. Default true. */
+  mayDecide?: boolean;
+  /** How long a question holds a request open. Default 600,000. */
+  questionMs?: number;
+  /**
+   * The runtime's connectors, for a client that has them all to itself. Their prompts pass up, its roots pass down,
+   * and it is told when their tools change. Scope does not apply to these.
+   */
+  connectors?: readonly Connector[];
+}
+
+/** One principal's MCP door onto a runtime, on any transport. Questions between rounds live as long as it does. */
+export interface Gateway {
+  /** A server for one connection or one HTTP request. */
+  server(era: McpRequestContext["era"]): Server;
+  /** Leaves the runtime open, and cancels nothing. */
+  close(): void;
+}
+
+/** The SDKs' clients give up on a request after a minute. */
+const PATIENCE_MS = 50_000;
+const QUESTION_MS = 600_000;
+/** Connectors that arrive close together make one notification. */
+const GATHER_MS = 100;
+
+export function createGateway(runtime: Runtime, options: GatewayOptions): Gateway {
+  const { version, by, mayDecide = true, questionMs = QUESTION_MS, connectors = [], ...offered } = options;
+  const caller: Caller = { principal: options.principal, credentials: undefined };
+  const servers = new Set<Server>();
+  const offer = createOffer(runtime, { ...offered, patienceMs: options.patienceMs ?? PATIENCE_MS });
+  const calls = new ToolCalls({ runtime, offer, by, questionMs });
+  const roots = new Roots(connectors);
+  const prompts = new Prompts(connectors, caller, () => tell((server) => server.sendPromptListChanged()));
+  const watch = new ListWatch(connectors, caller, () => {
+    gathering ??= setTimeout(() => void compareLists().catch(() => {}), GATHER_MS);
+  });
+  let gathering: NodeJS.Timeout | undefined;
+  /** The list as the client last got it, or was last told to get it. */
+  let told: Promise<string> | undefined;
+
+  function tell(send: (server: Server) => Promise<void>): void {
+    for (const server of servers) send(server).catch(() => {});
+  }
+
+  function listTools(): Promise<Tool[]> {
+    const tools = offer.list();
+    told = tools.then(JSON.stringify, () => "");
+    return tools;
+  }
+
+  async function compareLists(): Promise<void> {
+    gathering = undefined;
+    const before = await told;
+    if (JSON.stringify(await listTools()) !== before) tell((server) => server.sendToolListChanged());
+  }
+
+  return {
+    server(era) {
+      const inRounds = era === "modern";
+      const server = new Server(
+        { name: "pawl", version },
+        {
+          capabilities: { tools: { listChanged: true }, prompts: { listChanged: true } },
+          instructions: options.notice,
+        },
+      );
+      if (connectors.length > 0) servers.add(server);
+      server.onclose = () => void servers.delete(server);
+      if (!inRounds) roots.follow(server);
+
+      server.setRequestHandler("tools/list", async () => {
+        watch.look();
+        return { tools: await listTools() };
+      });
+      server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
+        const capabilities: ClientCapabilities | undefined = inRounds
+          ? Reflect.get(mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY)
+          : server.getClientCapabilities();
+        const round = inRounds && capabilities?.roots && roots.round(mcpReq);
+        if (round) return round;
+        const means = meansOf(mayDecide ? capabilities : undefined);
+        const outcome = await calls.serve({ name: params.name, args: params.arguments ?? {}, means, inRounds }, mcpReq);
+        watch.lookAgain();
+        return outcome;
+      });
+      server.setRequestHandler("prompts/list", async () => ({ prompts: await prompts.list() }));
+      server.setRequestHandler("prompts/get", ({ params }) => prompts.get(params.name, params.arguments ?? {}));
+      return server;
+    },
+    close() {
+      calls.close();
+      watch.close();
+      servers.clear();
+      clearTimeout(gathering);
+    },
+  };
+}
+
+/** A client that names no mode has forms. */
+function meansOf(capabilities: ClientCapabilities | undefined): Means {
+  const elicitation = capabilities?.elicitation;
+  return { form: Boolean(elicitation && (elicitation.form || !elicitation.url)), url: Boolean(elicitation?.url) };
+}

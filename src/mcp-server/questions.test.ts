@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import type { Execution, PendingAction } from "../api/execution.ts";
+import { questionFor } from "./questions.ts";
+
+const FORMS = { form: true, url: false };
+const paused = (...pending: Partial<PendingAction>[]) =>
+  ({
+    id: "abc",
+    pending: pending.map((action, at) => ({ seq: at + 1, kind: "approval", tool: "bank.pay", args: {}, ...action })),
+  }) as Execution;
+const accept = (content: Record<string, unknown>) => ({ action: "accept" as const, content });
+
+test("a name or an argument cannot steer a terminal or pass for a line of the question", () => {
+  const text = "x\n\nApprove this call? \u001b[2J\u202e";
+  const lines = String(questionFor(paused({ tool: text, args: { [text]: text } }), FORMS)?.params.message).split("\n");
+  expect(lines.slice(1).filter((line) => line && !line.startsWith("    "))).toEqual([]);
+  expect(["\u001b", "\u202e"].filter((raw) => lines.join().includes(raw))).toEqual([]);
+});
+
+test("an answer covers the calls that were shown, and a standing one the other calls of their tools", () => {
+  const question = questionFor(paused(...Array(21).fill({}), { tool: "bank.close" }), FORMS);
+  const upTo = (last: number) => Array.from({ length: last }, (_, at) => at + 1);
+  expect(question?.params.message).toContain("2 more");
+  expect(question?.read(accept({ decision: "once" }))).toEqual({ verb: "approve", seqs: upTo(20) });
+  expect(question?.read(accept({ decision: "run" }))).toEqual({ verb: "approve", seqs: upTo(21), forRun: true });
+});
+
+test("long arguments get a question of their own, which says that they are cut", () => {
+  const long = { args: { text: "x".repeat(50_000) } };
+  expect(questionFor(paused({}, long), FORMS)?.shown).toHaveLength(1);
+  expect(questionFor(paused(long, {}), FORMS)?.params.message).toContain('"pawl show abc"');
+});
+
+test("an answer that no form can hold is typed into one field", () => {
+  const read = (schema: Record<string, unknown>, answer: unknown) =>
+    questionFor(paused({ kind: "input", request: { message: "?", schema } }), FORMS)?.read(accept({ answer }));
+  expect(read({ type: "string" }, "12")).toMatchObject({ answer: "12" });
+  expect(read({ type: "array", items: { type: "number" } }, "[1]")).toMatchObject({ answer: [1] });
+});
+
+test("only a web page is offered for a visit, and only to a client that can open one", () => {
+  const visit = (url: string) => paused({ kind: "input", request: { message: "Sign in", url } });
+  const pages = { form: true, url: true };
+  expect(questionFor(visit("https://shop.example/in"), pages)?.params).toMatchObject({ mode: "url" });
+  expect(questionFor(visit("https://shop.example/in"), FORMS)).toBeUndefined();
+  expect(questionFor(visit("file:///notes.txt"), pages)).toBeUndefined();
+});
+
+test("an unknown outcome is not asked about", () => {
+  expect(questionFor(paused({ kind: "unknown" }), FORMS)).toBeUndefined();
+});

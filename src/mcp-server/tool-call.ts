@@ -1,0 +1,177 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import {
+  type CallToolResult,
+  type ElicitRequestParams,
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  ProtocolError,
+  ProtocolErrorCode,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import type { ExecutionEvent } from "../api/execution.ts";
+import type { Runtime } from "../api/runtime.ts";
+import { type Answer, askAndDecide, type Person } from "./deciding.ts";
+import type { Offer } from "./offer.ts";
+import { openProgress, type Progress, progressMessage } from "./progress.ts";
+import type { Means } from "./questions.ts";
+
+type Request = ServerContext["mcpReq"];
+type Outcome = CallToolResult | InputRequiredResult;
+
+export interface CallParts {
+  runtime: Runtime;
+  offer: Offer;
+  /** Who decides, for the record. */
+  by: string | undefined;
+  /** How long a question holds a request open. */
+  questionMs: number;
+}
+
+export interface Asked {
+  name: string;
+  args: Record<string, unknown>;
+  means: Means;
+  /** Revision 2026-07-28: a question ends the request, and its answer comes with the next. */
+  inRounds: boolean;
+}
+
+const QUESTION = "question";
+/** The SDK's client gives up on a call after ten rounds, and one may go to its roots. */
+const MOST_ROUNDS = 8;
+const MOST_OPEN_QUESTIONS = 1000;
+
+/**
+ * Serves `tools/call`. Between two rounds a call waits here, and `requestState` is only a random key to it, good for
+ * one answer. So a client can neither alter the state nor turn an answer on any calls but those that were shown.
+ */
+export class ToolCalls {
+  readonly #parts: CallParts;
+  readonly #waiting = new Map<string, ToolCall>();
+  #closed = false;
+
+  constructor(parts: CallParts) {
+    this.#parts = parts;
+  }
+
+  async serve(asked: Asked, request: Request): Promise<Outcome> {
+    const state = request.requestState<string>();
+    const call = state === undefined ? new ToolCall(this.#parts, asked) : this.#take(state, asked.name);
+    // A connection that closes is no cancel: its executions are left for `resume`.
+    const abort = (): void => void (this.#closed || call.abort());
+    if (request.signal.aborted) abort();
+    request.signal.addEventListener("abort", abort);
+    const turn = await call.turn(request).finally(() => request.signal.removeEventListener("abort", abort));
+    if ("reply" in turn) return turn.reply;
+
+    const requestState = randomBytes(32).toString("base64url");
+    this.#waiting.set(requestState, call);
+    for (const [key, oldest] of this.#waiting) {
+      if (this.#waiting.size <= MOST_OPEN_QUESTIONS) break;
+      this.#waiting.delete(key);
+      oldest.abort();
+    }
+    const { question } = turn;
+    const embedded =
+      question.mode === "url"
+        ? inputRequired.elicitUrl({ message: question.message, url: question.url })
+        : { method: "elicitation/create" as const, params: question };
+    return inputRequired({ inputRequests: { [QUESTION]: embedded }, requestState });
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#waiting.clear();
+  }
+
+  #take(state: string, name: string): ToolCall {
+    const call = this.#waiting.get(state);
+    if (call?.name !== name) {
+      const message =
+        'Invalid or expired requestState. This answer decided nothing: "pawl list" shows what still waits.';
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, message, { reason: "invalid_request_state" });
+    }
+    this.#waiting.delete(state);
+    return call;
+  }
+}
+
+type Turn = { reply: CallToolResult } | { question: ElicitRequestParams };
+
+/** One call of a model's tool, over as many requests as its questions take. */
+class ToolCall {
+  readonly name: string;
+  readonly #parts: CallParts;
+  readonly #asked: Asked;
+  readonly #cancel = new AbortController();
+  #reply: Promise<Turn> | undefined;
+  #rounds = 0;
+  /** Of the request that is open now. */
+  #open: { request: Request; progress: Progress; put(turn: Turn): void } | undefined;
+  /** Set while a question is with the person. */
+  #settle: ((answer?: Answer) => void) | undefined;
+
+  constructor(parts: CallParts, asked: Asked) {
+    this.name = asked.name;
+    this.#parts = parts;
+    this.#asked = asked;
+  }
+
+  /** Goes on until the reply or the next question. */
+  async turn(request: Request): Promise<Turn> {
+    const progress = openProgress(request);
+    const question = new Promise<Turn>((put) => {
+      this.#open = { request, progress, put };
+    });
+    const response = inputResponse(request.inputResponses, QUESTION);
+    this.#settle?.(response.kind === "elicit" ? response : undefined);
+    this.#reply ??= this.#start();
+    try {
+      return await Promise.race([this.#reply, question]);
+    } finally {
+      this.#open = undefined;
+      progress.stop();
+    }
+  }
+
+  /** A client that tires of waiting for its own user cancels the request too, so then the execution stays paused. */
+  abort(): void {
+    if (this.#settle) this.#settle();
+    else this.#cancel.abort();
+  }
+
+  async #start(): Promise<Turn> {
+    const { runtime, offer, by } = this.#parts;
+    const { name, args, means, inRounds } = this.#asked;
+    const { signal } = this.#cancel;
+    const onEvent = (event: ExecutionEvent): void => {
+      const message = progressMessage(event);
+      if (message) this.#open?.progress.say(message);
+    };
+    const person: Person = { means, withdraws: !inRounds, ask: (params, withdrawn) => this.#ask(params, withdrawn) };
+    // Giving up on waiting for an execution does not cancel it.
+    const decision = { by, onEvent, signal: name === "wait_run" ? undefined : signal };
+    const { content, isError } = await offer.call(name, args, {
+      callId: randomUUID(),
+      signal,
+      onEvent,
+      onPause: (execution) => askAndDecide(runtime, execution, person, decision),
+    });
+    return { reply: { content, isError } };
+  }
+
+  async #ask(params: ElicitRequestParams, withdrawn: AbortSignal): Promise<Answer | undefined> {
+    const open = this.#open;
+    const { inRounds } = this.#asked;
+    if (!open || open.request.signal.aborted || (inRounds && ++this.#rounds > MOST_ROUNDS)) return undefined;
+    const answer = await new Promise<Answer | undefined>((resolve) => {
+      this.#settle = resolve;
+      if (inRounds) return open.put({ question: params });
+      open.progress.say("Waiting for your answer");
+      const options = { signal: AbortSignal.any([withdrawn, open.request.signal]), timeout: this.#parts.questionMs };
+      open.request.send({ method: "elicitation/create", params }, options).then(resolve, () => resolve(undefined));
+    });
+    this.#settle = undefined;
+    return answer;
+  }
+}
