@@ -118,6 +118,17 @@ test("a run that outlasts the patience goes on, and the model can cancel it", as
   expect((await project.json("show", id)).value.status).toBe("cancelled");
 });
 
+test("once a server's lists are known, listing tools and prompts does not start it", async () => {
+  const server = stdioServer();
+  const project = createProject({ mcpServers: { test: server.options }, modes: "both" });
+  await project.pawl("types");
+  const starts = server.count("start");
+  const { client, toolNames } = await connect("1.x", project, { roots: [pathToFileURL(project.root).href] });
+  expect(await toolNames()).toContain("test__echo");
+  await client.listPrompts();
+  expect(server.count("start")).toBe(starts);
+});
+
 test("a mode holds for one connector, and --mode for all", async () => {
   const project = createProject({ tools: { bank: "./bank.mjs", vault: "./bank.mjs" }, modes: { vault: "native" } });
   const configured = await connect("1.x", project);
