@@ -23,6 +23,13 @@ export type OwnParts = Partial<
 export interface Home {
   path: string;
   chosen: boolean;
+  /** Spells out a Pawl command that reaches this folder and its config from anywhere. */
+  commandLine?: (...args: string[]) => string;
+}
+
+/** Where `pawl login` keeps its tokens. */
+export function loginsIn(home: string): string {
+  return join(home, "logins");
 }
 
 /** Makes the parts that are missing and wires them to an engine, whose `close` then closes those too. */
@@ -45,7 +52,7 @@ export async function assemble(
     const executor = own.executor ?? keep(createWorkerExecutor());
     const connectors = [...(own.connectors ?? [])];
     for (const [name, source] of config.sources) {
-      if (source.kind !== "disabled") connectors.push(keep(await connect(name, source, store)));
+      if (source.kind !== "disabled") connectors.push(keep(await connect(name, source, store, home, own)));
     }
     onConnectors?.(connectors);
     const { sources: _sources, modes: _modes, ...settings } = config;
@@ -99,12 +106,17 @@ async function connect(
   name: string,
   source: Exclude<ConnectorSource, { kind: "disabled" }>,
   cache: Store,
+  home: Home,
+  own: OwnParts,
 ): Promise<Connector> {
   switch (source.kind) {
     case "local":
       return (await import("../connectors/local/connector.ts")).createLocalConnector(name, source.tools);
-    case "mcp":
-      return (await import("../connectors/mcp/connector.ts")).createMcpConnector(name, source.server, { cache });
+    case "mcp": {
+      const { createMcpConnector } = await import("../connectors/mcp/connector.ts");
+      const logins = { folder: loginsIn(home.path), command: home.commandLine?.("login", name) };
+      return createMcpConnector(name, source.server, { cache, logins: own.store && !home.chosen ? undefined : logins });
+    }
     case "incur":
       return (await import("../connectors/incur/connector.ts")).createIncurConnector(name, source.program);
     case "openapi":

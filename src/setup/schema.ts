@@ -107,6 +107,13 @@ const server: Shapes = {
   headers: namesTo(text),
   type: oneOf(["stdio", "http", "streamable-http", "streamableHttp", "sse"]),
   trust: flag,
+  oauth: keys({
+    clientId: filledText,
+    clientSecret: filledText,
+    clientMetadataUrl: filledText,
+    scopes: listOf(filledText),
+    callbackPort: wholeNumber(1, 65_535),
+  }),
   roots: flag,
   startupTimeoutMs: duration,
   timeoutMs: duration,

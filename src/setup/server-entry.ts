@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { McpClient, McpServerOptions } from "../connectors/mcp/connector.ts";
+import type { McpClient, McpServerOptions, OAuthSettings } from "../connectors/mcp/connector.ts";
 import { configError, type KeyPath, type Origin } from "./mistake.ts";
 import { absolute, findUpward } from "./paths.ts";
 
@@ -13,6 +13,7 @@ export interface ServerEntry {
   cwd?: string;
   url?: string;
   headers?: Record<string, string>;
+  oauth?: OAuthSettings;
   client?: McpClient;
   type?: string;
   trust?: boolean;
@@ -28,6 +29,7 @@ const BELONGS_TO = [
   ["env", "command"],
   ["cwd", "command"],
   ["headers", "url"],
+  ["oauth", "url"],
 ] as const;
 
 export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin): McpServerOptions {
@@ -45,7 +47,7 @@ export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin)
     throw refuse(["type"], `does not fit a server with a "${transport}"`, "Remove it.");
   }
 
-  const { command, args, env, url, headers, client, trust, roots, startupTimeoutMs, timeoutMs } = entry;
+  const { command, args, env, url, headers, oauth, client, trust, roots, startupTimeoutMs, timeoutMs } = entry;
   const common = { trust, roots, startupTimeoutMs, timeoutMs };
   if (client) return { ...common, client };
   if (command) {
@@ -58,8 +60,11 @@ export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin)
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
     throw refuse(["url"], "is not an HTTP address", "Start it with http:// or https://.");
   }
+  if (oauth?.clientSecret && !oauth.clientId) {
+    throw refuse(["oauth", "clientSecret"], 'has no "clientId" beside it', "Add the id that the secret belongs to.");
+  }
   const type = entry.type === undefined || entry.type === "sse" ? entry.type : "http";
-  return { ...common, url, headers, type };
+  return { ...common, url, headers, oauth, type };
 }
 
 /** A project's own copy of a program wins over one on PATH, as it does in an npm script. */

@@ -5,10 +5,17 @@ const DISTINCTIVE_LENGTH = 12;
 
 /** The values that one connection was given, to be kept out of errors and caches when a server repeats them. */
 export class Secrets {
-  readonly #spellings: string[];
+  #spellings: string[] = [];
+  readonly #values = new Set<string>();
 
   constructor(values: readonly string[]) {
-    const spellings = new Set(values.flatMap(partsOf).flatMap(spellingsOf));
+    this.add(values);
+  }
+
+  add(values: readonly string[]): void {
+    if (values.every((value) => this.#values.has(value))) return;
+    for (const value of values) this.#values.add(value);
+    const spellings = new Set([...this.#values].flatMap(partsOf).flatMap(spellingsOf));
     this.#spellings = [...spellings].filter((text) => text.length >= MIN_LENGTH).sort((a, b) => b.length - a.length);
   }
 

@@ -14,10 +14,11 @@ export interface Received {
 }
 
 /** The test server on a loopback port: with sessions for 2025-11-25 (`legacy`), or for 2026-07-28 alone (`modern`). */
-export async function startHttpServer(era: "legacy" | "modern") {
+export async function startHttpServer(era: "legacy" | "modern", { offers = false } = {}) {
   const ledger: string[] = [];
   const sessions = new Map<string, NodeStreamableHTTPServerTransport>();
   const factory = createTools({
+    offers,
     note: (line: string) => ledger.push(line),
     onChange: (server) => (handle.era === "modern" ? modern.notify.toolsChanged() : server.sendToolListChanged()),
   });

@@ -1,5 +1,6 @@
 // node stdio.mjs [SETTINGS.json]: the test server on stdio. The settings are read at each start:
 //   era       "legacy" (2025-11-25), "modern" (2026-07-28) or "both" (the default)
+//   offers    add the prompts, resources and asking tools of offers.mjs
 //   ledger    a file that gets a line for each start, call and cancellation
 //   onProbe   "exit" or "ignore": what an old server does when asked for its revisions
 //   broken    fail at the start, printing $SECRET;  mute: never answer;  noisy: print logs on both outputs
@@ -48,6 +49,7 @@ function answerRaw({ line }, { id }) {
 
 const factory = createTools({
   note,
+  offers: settings.offers,
   pageSize: settings.pageSize,
   extra: [
     [

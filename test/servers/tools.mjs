@@ -1,5 +1,6 @@
 // The tools of the test server, whatever carries them. `note` is told of each call that arrives.
 import { Server } from "@modelcontextprotocol/server";
+import { addOffers, askingTools, CAPABILITIES } from "./offers.mjs";
 
 export const ODD_NAMES = ["a-b", "a_b", "a.b", "3d.view", "delete", "then", "constructor", "__proto__", "查询"];
 
@@ -7,7 +8,7 @@ const text = (value) => ({ content: [{ type: "text", text: value }] });
 const json = (value) => text(JSON.stringify(value));
 
 /** Gives a factory of servers that share one set of tools. `extra` adds tools as [name, { run, ...definition }]. */
-export function createTools({ note, pageSize = 1000, extra = [], onChange }) {
+export function createTools({ note, pageSize = 1000, extra = [], onChange, offers = false }) {
   const tools = new Map([
     ["echo", { description: "Gives its arguments back", annotations: { readOnlyHint: true }, run: json }],
     ["write", { annotations: { readOnlyHint: false, destructiveHint: true }, run: () => text("written") }],
@@ -62,14 +63,16 @@ export function createTools({ note, pageSize = 1000, extra = [], onChange }) {
       },
     ],
     ...ODD_NAMES.map((name) => [name, { run: () => text(name) }]),
+    ...(offers ? askingTools() : []),
     ...extra,
   ]);
 
   return () => {
     const server = new Server(
       { name: "test", version: "1.0.0" },
-      { capabilities: { tools: { listChanged: true } }, instructions: "Be gentle." },
+      { capabilities: { tools: { listChanged: true }, ...(offers && CAPABILITIES) }, instructions: "Be gentle." },
     );
+    if (offers) addOffers(server);
     server.setRequestHandler("tools/list", ({ params }) => {
       const all = Array.from(tools, ([name, { run: _, ...rest }]) => ({
         name,
@@ -85,7 +88,9 @@ export function createTools({ note, pageSize = 1000, extra = [], onChange }) {
       const progressToken = mcpReq._meta?.progressToken;
       const progress = (update) =>
         mcpReq.notify({ method: "notifications/progress", params: { progressToken, ...update } });
-      return tools.get(params.name).run(params.arguments, { progress, signal: mcpReq.signal, server, id: mcpReq.id });
+      return tools
+        .get(params.name)
+        .run(params.arguments, { progress, signal: mcpReq.signal, server, id: mcpReq.id, mcpReq });
     });
     return server;
   };

@@ -3,7 +3,7 @@ import { unlessAborted } from "./abort.ts";
 import type { Era } from "./cache.ts";
 import { Connection, type Wire } from "./connection.ts";
 import { type Failures, type Fate, fateOf, NotSent } from "./failure.ts";
-import { HttpTransport } from "./http-transport.ts";
+import { type Authorizer, HttpTransport } from "./http-transport.ts";
 import { type HttpServer, MAX_TIMER_MS, type StdioServer } from "./options.ts";
 import type { Roots } from "./roots.ts";
 import { StdioTransport } from "./stdio-transport.ts";
@@ -22,6 +22,7 @@ export interface ConnectOptions {
   signal: AbortSignal;
   failures: Failures;
   roots: Roots;
+  authorizer: Authorizer | undefined;
   onToolsChanged(): void;
 }
 
@@ -50,7 +51,7 @@ export async function connect(server: StdioServer | HttpServer, options: Connect
     tried.add(opening);
     const wire: Transport & Wire =
       "url" in server
-        ? new HttpTransport({ ...server, type: opening === "sse" ? "sse" : "http" })
+        ? new HttpTransport({ ...server, type: opening === "sse" ? "sse" : "http" }, options.authorizer)
         : new StdioTransport(server);
     try {
       return await unlessAborted(unlessAborted(open(wire, opening, options), late), signal);
@@ -58,6 +59,7 @@ export async function connect(server: StdioServer | HttpServer, options: Connect
       await wire.close();
       if (signal.aborted) throw failures.closed();
       if (late.aborted) throw failures.down(what, `no answer within ${timeoutMs} ms (startupTimeoutMs)`, wire.stderr);
+      if (wire.refusal) throw failures.down(what, wire.refusal);
       const error = thrown instanceof Error && thrown.cause instanceof NotSent ? thrown.cause : thrown;
       const fate = fateOf(error);
       const ran = wire instanceof StdioTransport && wire.pid !== undefined;

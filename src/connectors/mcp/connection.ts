@@ -4,6 +4,7 @@ import { messageOf } from "../../errors.ts";
 import { type Asker, Askers } from "./askers.ts";
 import type { Elicited } from "./elicitation.ts";
 import { fateOf, UNSUPPORTED_REVISION } from "./failure.ts";
+import { hasSoundMarks } from "./header-marks.ts";
 import { MAX_TIMER_MS, type McpClient } from "./options.ts";
 import { promptsOf } from "./prompts.ts";
 import { isResourceTool } from "./resources.ts";
@@ -32,7 +33,11 @@ export interface Wire {
   readonly ending: string | undefined;
   /** The end of what a child server wrote there. */
   readonly stderr?: string;
+  /** True for streamable HTTP. */
+  readonly hasPerRequestStream?: boolean;
   readonly sessionId?: string | undefined;
+  /** The last refusal that a login could lift. The SDK rewords what it meets while connecting. */
+  readonly refusal?: Error | undefined;
   /** The `relatedRequestId` of the request in whose response stream the server's question of this id came. */
   relationOf?(id: unknown): unknown;
   /** May be called again; resolves when nothing of the connection is left. */
@@ -88,7 +93,13 @@ export class Connection {
       offers?.prompts ? this.#collect("prompts", Math.min(timeoutMs, PROMPTS_MS)).catch(() => []) : [],
     ]);
     const instructions = this.#client.getInstructions?.();
-    return { tools, instructions, prompts: promptsOf(prompts), resources: Boolean(offers?.resources) };
+    const mirrors = this.#modern && this.#wire?.hasPerRequestStream;
+    return {
+      tools: mirrors ? tools.filter(({ inputSchema }) => hasSoundMarks(inputSchema)) : tools,
+      instructions,
+      prompts: promptsOf(prompts),
+      resources: Boolean(offers?.resources),
+    };
   }
 
   /** Sends the call once. Only the signal limits the wait. */

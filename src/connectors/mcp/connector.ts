@@ -2,11 +2,11 @@ import { type Caller, type Connector, ToolError } from "../../catalog/connector.
 import { PawlError } from "../../errors.ts";
 import type { DocumentCache } from "./cache.ts";
 import { Link } from "./link.ts";
-import type { McpServer, McpServerOptions } from "./options.ts";
+import type { Logins, McpServer, McpServerOptions } from "./options.ts";
 import { Roots } from "./roots.ts";
 import { identityOf, targetOf } from "./target.ts";
 
-export type { McpClient, McpServerOptions } from "./options.ts";
+export type { McpClient, McpServerOptions, OAuthSettings } from "./options.ts";
 
 /** Past this many sets of credentials, the one that has been idle longest is disconnected. */
 const MAX_LINKS = 32;
@@ -14,6 +14,7 @@ const MAX_LINKS = 32;
 export interface McpContext {
   /** Where tool lists are kept between processes. */
   cache?: DocumentCache;
+  logins?: Logins;
 }
 
 /** The tools of one MCP server. Nothing is started, and the SDK is not loaded, until the server is needed. */
@@ -35,7 +36,12 @@ export function createMcpConnector(name: string, options: McpServerOptions, cont
     if (closed) throw new ToolError("connector_down", `The connector of MCP server "${name}" has been closed`);
     const identity = identityOf(server, caller);
     const entry = links.get(identity) ?? {
-      link: new Link(name, options, targetOf(name, server, caller), { documents: context.cache, roots }),
+      link: new Link(name, options, targetOf(name, server, caller), {
+        documents: context.cache,
+        roots,
+        // A principal who brings credentials never acts under the login of the person who runs Pawl.
+        logins: identity === "" ? context.logins : undefined,
+      }),
       users: 0,
     };
     links.delete(identity);
@@ -79,7 +85,8 @@ export function createMcpConnector(name: string, options: McpServerOptions, cont
 /** Keeps one kind's keys, so that a key that is present but undefined cannot pass for another kind. */
 function serverOf(name: string, options: McpServerOptions): McpServer {
   if ("client" in options && options.client) return { client: options.client };
-  if ("url" in options && options.url) return { url: options.url, headers: options.headers, type: options.type };
+  if ("url" in options && options.url)
+    return { url: options.url, headers: options.headers, oauth: options.oauth, type: options.type };
   if ("command" in options && options.command) {
     return { command: options.command, args: options.args, env: options.env, cwd: options.cwd };
   }

@@ -6,6 +6,16 @@ import { isRecord } from "./result.ts";
 /** Thrown by a transport that is certain that the server did not get the message. */
 export class NotSent extends Error {}
 
+/** A refusal that a login could lift: HTTP 401, or 403 for want of a scope. */
+export class LoginNeeded extends Error {
+  readonly data: { status: number };
+
+  constructor(status: number) {
+    super("it needs a login");
+    this.data = { status };
+  }
+}
+
 /** What became of a request that gave no result. */
 export type Fate =
   | { kind: "unsent" }
@@ -49,8 +59,11 @@ function statusOf(error: Record<string, unknown>): number | undefined {
 export class Failures {
   readonly #server: string;
   readonly #secrets: Secrets;
+  readonly #login: string | undefined;
 
-  constructor(name: string, secrets: Secrets) {
+  /** `login` is the command that logs in to the server, if one would help. */
+  constructor(name: string, secrets: Secrets, login?: string) {
+    this.#login = login;
     this.#server = `MCP server "${name}"`;
     this.#secrets = secrets;
   }
@@ -58,7 +71,8 @@ export class Failures {
   /** The server could not be started, reached or listed. */
   down(what: string, error: unknown, stderr = ""): ToolError {
     const fate = fateOf(error);
-    if (fate.kind === "refused" && fate.status === 401) return this.#needsLogin();
+    if (fate.kind === "refused" && (fate.status === 401 || error instanceof LoginNeeded))
+      return this.#needsLogin(fate.status);
     return new ToolError("connector_down", `${this.#server} ${what}: ${this.#detail(error, stderr)}`, {
       hint: 'Check its entry under "mcpServers", and that the server runs by itself. Other connectors still work.',
     });
@@ -71,7 +85,7 @@ export class Failures {
       case "unsent":
         return this.down("could not be reached", error, stderr);
       case "refused":
-        if (fate.status === 401) return this.#needsLogin();
+        if (fate.status === 401 || error instanceof LoginNeeded) return this.#needsLogin(fate.status);
         return new ToolError("http_error", `${this.#server} refused ${tool}: ${this.#detail(error)}`, {
           data: { status: fate.status },
         });
@@ -98,10 +112,13 @@ export class Failures {
     return new ToolError("connector_down", `The connector of ${this.#server} has been closed`);
   }
 
-  #needsLogin(): ToolError {
-    return new ToolError("needs_login", `${this.#server} needs a login (HTTP 401)`, {
-      hint: 'Give it a valid token in its "headers", such as "Authorization": "Bearer TOKEN".',
-      data: { status: 401 },
+  #needsLogin(status: number): ToolError {
+    const wanted = status === 401 ? "a login" : "a login with more scopes";
+    return new ToolError("needs_login", `${this.#server} needs ${wanted} (HTTP ${status})`, {
+      hint: this.#login
+        ? `A person must run this in a terminal: ${this.#login}`
+        : 'Give it a valid token in its "headers", such as "Authorization": "Bearer TOKEN".',
+      data: { status },
     });
   }
 

@@ -11,7 +11,7 @@ import {
   type TransportSendOptions,
 } from "@modelcontextprotocol/client";
 import type { Wire } from "./connection.ts";
-import { NotSent } from "./failure.ts";
+import { LoginNeeded, NotSent } from "./failure.ts";
 import { fetchOnce, isEventStream } from "./http-fetch.ts";
 import type { HttpServer } from "./options.ts";
 import { tapQuestions } from "./question-tap.ts";
@@ -20,15 +20,26 @@ import { TOO_LARGE, UNREADABLE, Unanswered } from "./unanswered.ts";
 
 const GOODBYE_MS = 1000;
 
+/** Puts a login's token on requests. */
+export interface Authorizer {
+  /** Calls `request` a second time only after a refusal. */
+  send(request: (token: string | undefined) => Promise<Response>): Promise<Response>;
+  /** Resolves when no new token is still on its way to the disk. */
+  settled?(): Promise<void>;
+}
+
 /** The SDK's HTTP transports, made to fail a request whose answer can no longer come instead of waiting for ever. */
 export class HttpTransport implements Transport, Wire {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
   ending: string | undefined;
+  refusal: LoginNeeded | undefined;
   readonly hasPerRequestStream: boolean;
 
   readonly #inner: Transport;
+  readonly #origin: string;
+  readonly #authorizer: Authorizer | undefined;
   readonly #unanswered = new Unanswered();
   /** Requests whose answer comes in an event stream. */
   readonly #streaming = new Set<unknown>();
@@ -39,7 +50,9 @@ export class HttpTransport implements Transport, Wire {
   readonly #questions = new Map<unknown, RequestId>();
   #closing: Promise<void> | undefined;
 
-  constructor({ url, headers, type }: HttpServer) {
+  constructor({ url, headers, type }: HttpServer, authorizer?: Authorizer) {
+    this.#origin = new URL(url).origin;
+    this.#authorizer = authorizer;
     const options = {
       requestInit: { headers },
       fetch: (address: string | URL, init: RequestInit = {}) => this.#fetch(address, init),
@@ -121,9 +134,18 @@ export class HttpTransport implements Transport, Wire {
   async #fetch(address: string | URL, init: RequestInit): Promise<Response> {
     const id = requestIdOf(init.body);
     if (init.signal) setMaxListeners(0, init.signal);
-    const response = await fetchOnce(address, init, () => {
-      if (id === undefined) this.#end(TOO_LARGE);
-      else this.#unanswered.settle(id, new Error(TOO_LARGE));
+    const request = (token?: string): Promise<Response> => {
+      const signed = new Headers(init.headers);
+      if (token) signed.set("authorization", `Bearer ${token}`);
+      return fetchOnce(address, { ...init, headers: signed }, () => {
+        if (id === undefined) this.#end(TOO_LARGE);
+        else this.#unanswered.settle(id, new Error(TOO_LARGE));
+      });
+    };
+    const authorizer = new URL(address).origin === this.#origin ? this.#authorizer : undefined;
+    const response = await (authorizer?.send(request) ?? request()).catch((error: unknown) => {
+      if (error instanceof LoginNeeded) this.refusal = error;
+      throw error;
     });
     const { status, headers } = response;
     if (id !== undefined && status !== 202 && response.ok && isEventStream(headers)) this.#streaming.add(id);
@@ -148,6 +170,7 @@ export class HttpTransport implements Transport, Wire {
     });
     await this.#unanswered.abandon(this.ending);
     await inner.close();
+    await this.#authorizer?.settled?.();
     this.onclose?.();
   }
 }

@@ -11,14 +11,14 @@ import { unlessAborted } from "./abort.ts";
 import { type DocumentCache, MAX_LIST_AGE_MS, ServerCache } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import { Failures, fateOf } from "./failure.ts";
-import { DEFAULT_STARTUP_MS, MAX_TIMER_MS, type McpServerOptions } from "./options.ts";
+import { DEFAULT_STARTUP_MS, type Logins, MAX_TIMER_MS, type McpServerOptions } from "./options.ts";
 import { withoutEnvelope } from "./prompts.ts";
 import { isResourceTool, resourceTools } from "./resources.ts";
 import { valueOfResult } from "./result.ts";
 import type { Roots } from "./roots.ts";
 import { type Continuation, exchange, visitRequired } from "./rounds.ts";
 import { Supervisor } from "./supervisor.ts";
-import { digest, type Target } from "./target.ts";
+import { digest, type Target, takesLogin } from "./target.ts";
 import { claimsWeakened, defineTool, type ToolList } from "./tool-list.ts";
 
 /** Not every server announces changes, so the list of a connected one is read again, in the background, at this age. */
@@ -40,6 +40,7 @@ interface Known {
 export interface LinkContext {
   documents: DocumentCache | undefined;
   roots: Roots;
+  logins: Logins | undefined;
 }
 
 /** One server as one set of credentials sees it: its tools, and calls to them. */
@@ -60,19 +61,26 @@ export class Link {
   #changesRead = 0;
   #recheckAt = 0;
 
-  constructor(name: string, options: McpServerOptions, target: Target, { documents, roots }: LinkContext) {
+  constructor(name: string, options: McpServerOptions, target: Target, context: LinkContext) {
+    const { documents, roots } = context;
+    const { server, secrets } = target;
+    const logins = takesLogin(server) ? context.logins : undefined;
     this.#roots = roots;
     this.#name = name;
     this.#options = options;
     this.#target = target;
     this.#cache = new ServerCache(documents, name, target);
-    this.#failures = new Failures(name, target.secrets);
+    this.#failures = new Failures(name, secrets, logins && (logins.command ?? `pawl login ${name}`));
     this.#startupMs = Math.min(Math.ceil(options.startupTimeoutMs ?? DEFAULT_STARTUP_MS), MAX_TIMER_MS);
     this.#supervisor = new Supervisor({
-      server: target.server,
+      server,
       cache: this.#cache,
       failures: this.#failures,
       roots,
+      authorizer: async () =>
+        logins && "url" in server
+          ? (await import("./oauth/bearer.ts")).bearerOf(logins.folder, name, server, secrets)
+          : undefined,
       startupMs: this.#startupMs,
       onToolsChanged: () => {
         this.#changes++;

@@ -6,9 +6,29 @@ export interface StdioServer {
   cwd?: string;
 }
 
+/** For `pawl login`. With none of the first three, Pawl registers itself with the authorization server. */
+export interface OAuthSettings {
+  clientId?: string;
+  clientSecret?: string;
+  /** The HTTPS address of a client ID metadata document. */
+  clientMetadataUrl?: string;
+  /** In place of those that the server asks for. */
+  scopes?: readonly string[];
+  /** The port in `http://127.0.0.1:PORT/callback`. Any free one by default. */
+  callbackPort?: number;
+}
+
+export interface Logins {
+  /** Where `pawl login` keeps its tokens. */
+  folder: string;
+  /** What a person types to log in to this server. `pawl login NAME` by default. */
+  command?: string;
+}
+
 export interface HttpServer {
   url: string;
   headers?: Record<string, string>;
+  oauth?: OAuthSettings;
   /** `sse` is the transport of revision 2024-11-05. By default it is tried when streamable HTTP is not there. */
   type?: "http" | "sse";
 }

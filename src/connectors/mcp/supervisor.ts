@@ -2,6 +2,7 @@ import { ToolError } from "../../catalog/connector.ts";
 import type { Era, ServerCache } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import type { Failures } from "./failure.ts";
+import type { Authorizer } from "./http-transport.ts";
 import type { McpServer } from "./options.ts";
 import type { Roots } from "./roots.ts";
 
@@ -17,6 +18,7 @@ export interface SupervisorOptions {
   cache: ServerCache;
   failures: Failures;
   roots: Roots;
+  authorizer(): Promise<Authorizer | undefined>;
   startupMs: number;
   onToolsChanged(): void;
 }
@@ -89,7 +91,8 @@ export class Supervisor {
       return this.#current;
     } catch (thrown) {
       const error = thrown instanceof ToolError ? thrown : failures.down("could not start", thrown);
-      this.#noteFailure(error, Date.now() - this.#openedAt >= startupMs);
+      // A login may come at any moment, and must work at once.
+      if (error.code !== "needs_login") this.#noteFailure(error, Date.now() - this.#openedAt >= startupMs);
       throw error;
     }
   }
@@ -109,9 +112,10 @@ export class Supervisor {
     if ("client" in server) return new (await import("./connection.ts")).Connection(server.client);
     const { connect } = await import("./connect.ts");
     this.#era ??= await cache.readEra();
+    const authorizer = await this.#options.authorizer();
     const { signal } = this.#closed;
     if (signal.aborted) throw failures.closed();
-    const options = { era: this.#era, timeoutMs: startupMs, signal, failures, roots, onToolsChanged };
+    const options = { era: this.#era, timeoutMs: startupMs, signal, failures, roots, authorizer, onToolsChanged };
     const { connection, era, ended } = await connect(server, options);
     this.#open.add(connection);
     void ended.then(() => this.#open.delete(connection));

@@ -31,6 +31,11 @@ export function targetOf(name: string, server: McpServer, caller: Caller): Targe
   return "url" in server ? httpTarget(name, server, caller) : stdioTarget(name, server, caller);
 }
 
+/** For a target's server. A configured Authorization header stands in place of a login. */
+export function takesLogin(server: McpServer): boolean {
+  return "url" in server && server.headers?.authorization === undefined;
+}
+
 function stdioTarget(name: string, server: StdioServer, caller: Caller): Target {
   const { command, args = [] } = server;
   const env = { ...server.env, ...caller.credentials?.env };
@@ -70,9 +75,15 @@ function httpTarget(name: string, server: HttpServer, caller: Caller): Target {
     }
     headers.set(key.toLowerCase(), value.trim());
   }
-  const secrets = new Secrets([...headers.values(), ...userinfo, url.search.slice(1), ...url.searchParams.values()]);
+  const secrets = new Secrets([
+    ...headers.values(),
+    ...userinfo,
+    url.search.slice(1),
+    ...url.searchParams.values(),
+    server.oauth?.clientSecret ?? "",
+  ]);
   return {
-    server: { url: url.href, headers: Object.fromEntries(headers), type: server.type },
+    server: { url: url.href, headers: Object.fromEntries(headers), oauth: server.oauth, type: server.type },
     endpoint: url.origin + url.pathname + (url.search ? `#${digest(url.search).slice(0, 12)}` : ""),
     fingerprint: digest([url.href, server.type, [...headers], identityOf(server, caller)]),
     secrets,

@@ -1,0 +1,54 @@
+// What logging in and refreshing share in dealing with an authorization server.
+import { extractWWWAuthenticateParams, type FetchLike, type OAuthTokens } from "@modelcontextprotocol/client";
+import type { Challenge, Grant } from "./login-file.ts";
+
+const REQUEST_MS = 20_000;
+const MAX_ANSWER_BYTES = 1024 * 1024;
+
+function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+/** The MCP server names these addresses. Apart from its own origin, only a server on loopback may name plain HTTP. */
+export function checkAddress(address: URL, server: URL): void {
+  if (address.protocol === "https:" || address.origin === server.origin) return;
+  if (address.protocol === "http:" && isLoopback(address) && isLoopback(server)) return;
+  throw new Error(`it names an address that is not HTTPS (${address.protocol}//${address.host})`);
+}
+
+/** A `fetch` with limits, which carries none of the server's configured headers. */
+export function authorityFetch(server: URL): FetchLike {
+  return async (address, init) => {
+    checkAddress(new URL(address), server);
+    // The SDK follows a redirect itself, if it stays within the origin.
+    const response = await fetch(address, { ...init, redirect: "manual", signal: AbortSignal.timeout(REQUEST_MS) });
+    let bytes = 0;
+    const meter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        bytes += chunk.length;
+        if (bytes > MAX_ANSWER_BYTES) throw new Error("an answer is larger than 1 MB");
+        controller.enqueue(chunk);
+      },
+    });
+    return new Response(response.body?.pipeThrough(meter), response);
+  };
+}
+
+/** Nothing unless a login could lift this refusal. */
+export function challengeOf(response: Response): Challenge | undefined {
+  if (response.status !== 401 && response.status !== 403) return undefined;
+  const { scope, resourceMetadataUrl, error } = extractWWWAuthenticateParams(response);
+  if (response.status === 403 && error !== "insufficient_scope") return undefined;
+  return { scope, resourceMetadataUrl: resourceMetadataUrl?.href };
+}
+
+export function withTokens(grant: Omit<Grant, "accessToken">, tokens: OAuthTokens): Grant {
+  if (!/^[ -~]+$/.test(tokens.access_token)) throw new Error("its access token cannot be sent in a header");
+  return {
+    ...grant,
+    accessToken: tokens.access_token,
+    refreshToken: tokens.refresh_token,
+    expiresAt: tokens.expires_in ? Date.now() + tokens.expires_in * 1000 : undefined,
+    scope: tokens.scope ?? grant.scope,
+  };
+}
