@@ -32,6 +32,14 @@ export interface ToolDefinition extends Claims {
   validate?(args: unknown): Promise<string[]>;
   /** Valid arguments as the tool will read them, if it fills in defaults or converts values. Policy judges these too. */
   interpret?(args: unknown): Promise<unknown>;
+  /**
+   * What a call's meaning depends on besides its arguments, such as "in /srv/app". A person sees it with the call, and is
+   * asked again if it has changed by the time the call would start.
+   */
+  situation?(
+    args: unknown,
+    caller: Caller & Pick<CallContext, "executionId" | "checkpoint">,
+  ): Promise<string | undefined>;
 }
 
 /** Never changed once returned. A connector returns the same object until its tools change. */
@@ -100,6 +108,8 @@ export interface CallContext extends Caller {
   askInput(request: InputRequest): Promise<unknown>;
   /** Set when the call is sent again after it threw `InputRequired`. `answer` is absent if the person declined. */
   resumed?: { state: unknown; answer?: unknown };
+  /** The tool's `situation`, if a person approved this very call. */
+  situation?: string;
   /** The last checkpoint that this connector saved in this execution. */
   checkpoint: unknown;
   /** Journals a small value for later calls, which may run in another process. */

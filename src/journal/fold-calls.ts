@@ -16,6 +16,7 @@ export function applyToCall(state: ExecutionState, call: Call, record: CallRecor
       call.tool = record.tool;
       call.reason = record.reason;
       call.endpoint = record.endpoint;
+      call.situation = record.situation;
       call.personal = record.personal === true;
       call.approved = false;
       call.edit = undefined;
@@ -96,6 +97,7 @@ export function addCall(state: ExecutionState, request: RequestRecord): void {
     tool: undefined,
     reason: undefined,
     personal: false,
+    situation: undefined,
     covered: undefined,
     edit: undefined,
     step: stepOfTurn(state, request.turn),

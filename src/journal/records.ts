@@ -177,7 +177,16 @@ export type JournalRecord =
   | { type: "checkpoint"; at: number; connector: string; value: Encoded }
   | { type: "warning"; at: number; text: string }
   /** The call waits for approval. No standing approval covers a `personal` question. */
-  | { type: "asked"; at: number; seq: number; tool: string; reason: string; endpoint?: string; personal?: boolean }
+  | {
+      type: "asked";
+      at: number;
+      seq: number;
+      tool: string;
+      reason: string;
+      endpoint?: string;
+      personal?: boolean;
+      situation?: string;
+    }
   /** For a write this is the intent: it is committed before the call is sent. `again` marks a later attempt. */
   | {
       type: "started";

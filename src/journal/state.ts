@@ -33,6 +33,8 @@ export interface Call {
   reason: string | undefined;
   /** No standing approval covers its question. */
   personal: boolean;
+  /** What its tool said of the circumstances when a person was asked. */
+  situation: string | undefined;
   /** The standing approval that let it run. */
   covered: string | undefined;
   /** The approval that edited its arguments. */

@@ -72,3 +72,17 @@ describe("a standing approval", () => {
     await expect(runtime.rule.remove("t.write")).rejects.toMatchObject({ code: "not_found" });
   });
 });
+
+test("an approval is bound to the situation that was shown with it", async () => {
+  let folder = "/a";
+  const listing = { tools: [{ name: "run", situation: async () => `in ${folder}` }] };
+  const call = async (_tool: string, _args: unknown, context: { situation?: string }) => context.situation;
+  const { runtime, sent } = rig({
+    connectors: [{ name: "sh", trust: "local", values: "any", list: async () => listing, call }],
+  });
+  const { id, pending } = await runtime.run("return sh.run()");
+  expect(pending[0]?.reason).toContain("in /a");
+  folder = "/b";
+  expect([(await runtime.approve(id)).pending[0]?.reason, sent]).toEqual([expect.stringContaining("in /b"), []]);
+  expect((await runtime.approve(id)).result).toBe("in /b");
+});

@@ -21,6 +21,7 @@ interface Question {
   reason: string;
   /** No standing approval answers it. */
   personal?: boolean;
+  situation?: string;
 }
 
 /** A call whose tool exists, whose arguments fit, and that policy does not deny. */
@@ -50,6 +51,31 @@ export function infoOf(state: ExecutionState, { call, source, tool, claims }: Ad
   };
 }
 
+async function situated(
+  state: ExecutionState,
+  { call, source, tool }: Admitted,
+  question: Question,
+): Promise<Question> {
+  if (!tool.definition.situation) return question;
+  const saved = state.checkpoints.get(source.connector.name);
+  const caller = {
+    ...source.caller,
+    executionId: state.id,
+    checkpoint: saved === undefined ? undefined : decode(saved),
+  };
+  const situation = await tool.definition.situation(argumentsFor(source.connector, argumentsText(call)), caller);
+  return situation === undefined ? question : { ...question, situation, reason: `${question.reason}; ${situation}` };
+}
+
+/** The question to put again, if an approved call would no longer run in the situation that was shown with it. */
+export async function questionIfMoved(state: ExecutionState, admitted: Admitted): Promise<Question | undefined> {
+  const { call } = admitted;
+  const question = await situated(state, admitted, {
+    reason: `it was approved to run ${call.situation}, but that has changed`,
+  });
+  return question.situation === call.situation ? undefined : question;
+}
+
 export function sendingOf({ hooks, digests, shapes }: Services, journal: JournalWriter, admitted: Admitted): Sending {
   const { call, source, tool, pinnedTool } = admitted;
   const { connector } = source;
@@ -62,6 +88,7 @@ export function sendingOf({ hooks, digests, shapes }: Services, journal: Journal
     source,
     write: call.write,
     inputs: call.inputs,
+    situation: call.approved ? call.situation : undefined,
     timeoutMs,
     perform: (context) => connector.call(name, argumentsFor(connector, argumentsText(call)), context),
     transform: hooks.transformResult && ((result) => hooks.transformResult?.(infoOf(journal.state, admitted), result)),
@@ -114,7 +141,11 @@ export class Admission {
     const question = this.#question(call, found, ruling, repair);
     if (!question) return admitted;
     const covered = question.personal ? undefined : await this.#standingApproval(found);
-    return covered ? { ...admitted, covered } : { ...admitted, question };
+    if (covered) return { ...admitted, covered };
+    return {
+      ...admitted,
+      question: call.phase === "asked" ? question : await situated(this.#journal.state, admitted, question),
+    };
   }
 
   #judge({ source, index, tool, pinnedTool, paths }: FoundTool, args: unknown): Ruling {

@@ -23,6 +23,7 @@ export interface Sending {
   timeoutMs: number | undefined;
   /** What the call has asked so far. Absent where nobody can be asked. */
   inputs?: Call["inputs"];
+  situation?: string;
   perform(context: CallContext): Promise<unknown>;
   transform?: (result: unknown) => unknown;
   /** Shown each result that is kept, and its encoding. */
@@ -160,6 +161,7 @@ export class Attempt {
       askInput,
       load: (stored) => loadValue(this.#services, this.#journal.state.id, stored),
       resumed: resumedOf(inputs),
+      situation: this.#sending.situation,
       isOver,
     });
     this.#watch(flight);

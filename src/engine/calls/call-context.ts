@@ -24,6 +24,7 @@ export interface ContextSubject {
   load(stored: Encoded): Promise<Encoded>;
   askInput: CallContext["askInput"];
   resumed: CallContext["resumed"];
+  situation: string | undefined;
   /** Once the call is settled, nothing that its tool says is recorded. */
   isOver(): boolean;
 }
@@ -54,6 +55,7 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
     },
     askInput: subject.askInput,
     resumed: subject.resumed,
+    situation: subject.situation,
     progress(update) {
       const { message, progress, total }: Progress = typeof update === "string" ? { message: update } : { ...update };
       const at = journal.now();

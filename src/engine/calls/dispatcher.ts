@@ -4,12 +4,20 @@ import { type Call, isOpen, pathOf } from "../../journal/state.ts";
 import type { Budget } from "../drive/budget.ts";
 import type { OwnedJournal } from "../drive/owned-journal.ts";
 import type { Services } from "../services.ts";
-import { Admission, type Admitted, infoOf, type Reused, sendingOf } from "./admission.ts";
+import { Admission, type Admitted, infoOf, questionIfMoved, type Reused, sendingOf } from "./admission.ts";
 import { type Answer, Attempt } from "./attempt.ts";
 import { failureOf } from "./failures.ts";
 import { isHeld } from "./held-calls.ts";
 import { Observers } from "./observers.ts";
-import { isInDoubt, recordAnswer, recordRefusal, recordRuling, recordUnknown } from "./outcomes.ts";
+import {
+  isInDoubt,
+  recordAnswer,
+  recordQuestion,
+  recordRefusal,
+  recordRuling,
+  recordStart,
+  recordUnknown,
+} from "./outcomes.ts";
 import { Queue } from "./queue.ts";
 import { isExclusive, mayStart } from "./scheduler.ts";
 import { isToolCall, type ToolCall } from "./tool-call.ts";
@@ -150,23 +158,13 @@ export class Dispatcher {
       this.#host.changed();
       return;
     }
-    const { call, question, tool, index } = admitted;
+    const { call, question } = admitted;
     const reason = question?.reason;
     if (isInDoubt(call) && (reason !== undefined || !admitted.claims.idempotent)) {
       this.#refuse(call, { code: "denied", message: reason ?? "it is no longer marked idempotent" });
     } else if (reason !== undefined) {
       this.#gated = true;
-      if (call.phase === "asked") return;
-      const { endpoint } = index.snapshot;
-      journal.add({
-        type: "asked",
-        at: journal.now(),
-        seq: call.seq,
-        tool: tool.definition.name,
-        reason,
-        endpoint,
-        personal: question?.personal,
-      });
+      if (call.phase !== "asked") recordQuestion(journal, admitted);
     } else if (!this.#gated || call.approved || call.attempts > 0) {
       // A person who approves a later call and leaves an earlier one waiting has chosen that order.
       this.#ready.push(admitted);
@@ -203,7 +201,9 @@ export class Dispatcher {
         // The tool's class is read just before the start: its server may have changed it since admission.
         if (!next.index.agreesOn(next.tool.definition.name, await this.#toolbox.current(next.source)))
           this.#readmit(next.call);
-        else if (hooks.beforeCall) await hooks.beforeCall(infoOf(this.#journal.state, next));
+        else if (next.call.approved && next.call.situation !== undefined) await this.#askAgainIfMoved(next);
+        if (hooks.beforeCall && generation === this.#generation)
+          await hooks.beforeCall(infoOf(this.#journal.state, next));
       } catch (thrown) {
         failure = failureOf(thrown, "denied", next.source.caller.credentials);
       }
@@ -216,6 +216,14 @@ export class Dispatcher {
     this.#host.changed();
   }
 
+  async #askAgainIfMoved(admitted: Admitted): Promise<void> {
+    const generation = this.#generation;
+    const question = await questionIfMoved(this.#journal.state, admitted);
+    if (!question || generation !== this.#generation || isInDoubt(admitted.call)) return;
+    recordQuestion(this.#journal, { ...admitted, question });
+    this.reload();
+  }
+
   #readmit(call: Call): void {
     const changes = (this.#changes.get(call) ?? 0) + 1;
     this.#changes.set(call, changes);
@@ -224,19 +232,9 @@ export class Dispatcher {
   }
 
   #start(admitted: Admitted): void {
-    const { call, claims, tool } = admitted;
+    const { call, claims } = admitted;
     const journal = this.#journal;
-    journal.add({
-      type: "started",
-      at: journal.now(),
-      seq: call.seq,
-      tool: tool.definition.name,
-      write: !claims.readOnly || undefined,
-      idempotent: claims.idempotent || undefined,
-      again: call.startedAt !== undefined || undefined,
-      endpoint: claims.readOnly ? undefined : admitted.index.snapshot.endpoint,
-      covered: admitted.covered,
-    });
+    recordStart(journal, admitted);
     const sending = sendingOf(this.#services, journal, admitted);
     const attempt = new Attempt(this.#services, journal, sending, (answer) => this.#answered(admitted, answer));
     this.#inFlight.set(call, attempt);

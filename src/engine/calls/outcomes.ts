@@ -2,6 +2,7 @@ import type { CallFailure } from "../../journal/failure.ts";
 import { type Call, isOpen, pathOf } from "../../journal/state.ts";
 import { encode } from "../../values/codec.ts";
 import type { JournalWriter } from "../drive/owned-journal.ts";
+import type { Admitted } from "./admission.ts";
 import type { Answer } from "./attempt.ts";
 import { isHeld } from "./held-calls.ts";
 
@@ -15,6 +16,26 @@ export const OWNER_LEFT: CallFailure = { code: "aborted", message: "the executio
 /** An earlier attempt at this write may have had its effect. Not for a call whose attempt is in flight. */
 export function isInDoubt(call: Call): boolean {
   return call.phase === "started" && call.write;
+}
+
+export function recordQuestion(journal: JournalWriter, { call, tool, index, question }: Admitted): void {
+  if (!question) return;
+  const { endpoint } = index.snapshot;
+  journal.add({ type: "asked", at: journal.now(), seq: call.seq, tool: tool.definition.name, endpoint, ...question });
+}
+
+export function recordStart(journal: JournalWriter, { call, claims, tool, index, covered }: Admitted): void {
+  journal.add({
+    type: "started",
+    at: journal.now(),
+    seq: call.seq,
+    tool: tool.definition.name,
+    write: !claims.readOnly || undefined,
+    idempotent: claims.idempotent || undefined,
+    again: call.startedAt !== undefined || undefined,
+    endpoint: claims.readOnly ? undefined : index.snapshot.endpoint,
+    covered,
+  });
 }
 
 export function recordUnknown(journal: JournalWriter, call: Call, reason: string): void {
