@@ -14,7 +14,7 @@ rmSync("dist", { recursive: true, force: true });
 await buildSandbox();
 
 const { metafile } = await build({
-  entryPoints: { index: "src/index.ts", pawl: "src/cli/main.ts" },
+  entryPoints: { index: "src/index.ts", "ai-sdk": "src/ai-sdk/index.ts", pawl: "src/cli/main.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,

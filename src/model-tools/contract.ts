@@ -37,6 +37,8 @@ export interface ModelToolsOptions {
   connectors?: (name: string) => boolean;
   /** What a person must do about a paused execution. The model is told to pass it on. */
   howToDecide?: (execution: Execution) => string;
+  /** How the model itself can put a pause before the person, at a door where it can. It replaces `howToDecide`. */
+  howToAsk?: (execution: Execution) => string | undefined;
   /** How long a call waits for a running execution before it replies that it goes on. Default: no limit. */
   patienceMs?: number;
 }

@@ -54,7 +54,7 @@ class Fitter {
   #cost(value: Json): number {
     if (typeof value === "string") {
       // Its quotes run together with the commas and colons beside them.
-      return headOf(value, this.#budget).length < value.length ? Infinity : tokensOf(JSON.stringify(value)) - 1;
+      return headOf(value, this.#budget).length < value.length ? Infinity : tokensOf(JSON.stringify(value)) - 0.5;
     }
     if (typeof value !== "object" || value === null) return tokensOf(String(value)) + 0.5;
     let cost = this.#costs.get(value);

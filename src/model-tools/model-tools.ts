@@ -57,7 +57,7 @@ function runCodeOffer(reach: Reach, style: ReplyStyle): Offer {
 /** What a model is given in code mode: `run_code`, two tools to find its way, and three to follow a run. */
 export function createModelTools(runtime: Runtime, options: ModelToolsOptions = {}): ModelTools {
   const reach = new Reach(runtime, options);
-  const style = { budget: reach.budget, howToDecide: options.howToDecide };
+  const style = { ...options, budget: reach.budget };
   const runCode = runCodeOffer(reach, style);
   const others = [...catalogOffers(reach), ...runOffers(reach, style)];
   const offers = new Map([runCode, ...others].map((each) => [each.tool.name, each]));

@@ -54,7 +54,7 @@ function toolOf(name: string, { info, isWrapped }: Passed): ModelTool {
 /** Each tool by itself, as `connector__tool`. A call is an execution of one line, under the same policy and journal. */
 export function createNativeTools(runtime: Runtime, options: NativeToolsOptions = {}): ModelTools {
   const reach = new Reach(runtime, options);
-  const style = { budget: reach.budget, howToDecide: options.howToDecide, native: true };
+  const style = { ...options, budget: reach.budget, native: true };
   const offers = options.runTools === false ? [] : runOffers(reach, style);
   let known = new Map<string, Passed>();
 

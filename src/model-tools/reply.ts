@@ -8,7 +8,7 @@ import { cutToFit, readCall, type Source } from "./fit.ts";
 import { takeMedia } from "./media.ts";
 import { clip, firstLines, oneLine, tokensOf } from "./tokens.ts";
 
-export interface ReplyStyle extends Pick<ModelToolsOptions, "howToDecide"> {
+export interface ReplyStyle extends Pick<ModelToolsOptions, "howToDecide" | "howToAsk"> {
   budget: number;
   /** The model called one tool and wrote no program, so it hears nothing of lines or repairs. */
   native?: boolean;
@@ -149,6 +149,8 @@ function unfinished(execution: Execution, style: ReplyStyle): string[] {
     ];
   }
   if (status === "paused") {
+    const ask = style.howToAsk?.(execution);
+    if (ask) return [`Run ${id} is paused.`, waiting, ask];
     const next = "Do not start it again. Once they have decided, call wait_run with this id for its result.";
     return [`Run ${id} is paused.`, waiting, decideText(execution, style), next];
   }

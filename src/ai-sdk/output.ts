@@ -1,0 +1,101 @@
+import type { Tool } from "ai";
+import type { ExecutionEvent } from "../api/execution.ts";
+import type { Status } from "../journal/store.ts";
+import type { ModelReply } from "../model-tools/contract.ts";
+import { toDisplayJson } from "../values/json.ts";
+
+/** Each preliminary result is sent whole, so it must not grow with the run. */
+const MAX_CALLS = 25;
+
+export interface InnerCall {
+  /** `<the SDK's call id>:code:<n>` */
+  callId: string;
+  tool: string;
+  /** Of long arguments, their start as text. */
+  args: unknown;
+  state: "running" | "succeeded" | "failed" | "unknown";
+  /** What it last reported. */
+  progress?: string;
+  error?: string;
+}
+
+/** What an interface gets, as plain JSON. The model gets only `content`. */
+export interface CodeModeOutput extends Pick<ModelReply, "content" | "isError"> {
+  executionId?: string;
+  status?: Status;
+  /** The latest 25 of the `callCount` calls that started during this tool call. */
+  calls: InnerCall[];
+  callCount: number;
+}
+
+export type ModelOutput = Awaited<ReturnType<NonNullable<Tool["toModelOutput"]>>>;
+
+export function modelOutputOf({ content, isError }: Pick<ModelReply, "content" | "isError">): ModelOutput {
+  if (content.every((block) => block.type === "text")) {
+    const value = content.map(({ text }) => text).join("\n") || "It was interrupted before it had a result.";
+    return { type: isError ? "error-text" : "text", value };
+  }
+  const value = content.map((block) => {
+    if (block.type === "text") return block;
+    return {
+      type: block.type === "image" ? "image-data" : "file-data",
+      data: block.data,
+      mediaType: block.mimeType,
+    } as const;
+  });
+  return { type: "content", value };
+}
+
+/** Folds an event into the calls, and says whether they changed. */
+function fold(calls: Map<string, InnerCall>, event: ExecutionEvent): boolean {
+  if (event.type === "call_started") {
+    const { callId, tool, args, preview } = event;
+    calls.set(callId, { callId, tool, args: preview ?? toDisplayJson(args), state: "running" });
+    const [oldest] = calls.keys();
+    if (oldest !== undefined && calls.size > MAX_CALLS) calls.delete(oldest);
+    return true;
+  }
+  const call = "callId" in event ? calls.get(event.callId) : undefined;
+  if (call && event.type === "call_settled") {
+    calls.set(call.callId, { ...call, state: event.state, ...(event.error && { error: event.error.message }) });
+  } else if (call && event.type === "progress" && event.message !== undefined) {
+    calls.set(call.callId, { ...call, progress: event.message });
+  } else return false;
+  return true;
+}
+
+/** A snapshot whenever the inner calls change, then the outcome. A slow reader skips snapshots. */
+export async function* streamOutputs(
+  work: (onEvent: (event: ExecutionEvent) => void) => Promise<ModelReply>,
+): AsyncGenerator<CodeModeOutput> {
+  const calls = new Map<string, InnerCall>();
+  let callCount = 0;
+  let changedIn: string | undefined;
+  let isDone = false;
+  let wake = (): void => {};
+  const replied = work((event) => {
+    if (event.type === "call_started") callCount++;
+    if (!fold(calls, event)) return;
+    changedIn = event.executionId;
+    wake();
+  });
+  const finish = (): void => {
+    isDone = true;
+    wake();
+  };
+  replied.then(finish, finish);
+  while (!isDone) {
+    const executionId = changedIn;
+    changedIn = undefined;
+    if (executionId !== undefined) {
+      yield { executionId, status: "running", calls: [...calls.values()], callCount, content: [], isError: false };
+    } else {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+  }
+  const { content, isError, execution } = await replied;
+  const about = execution && { executionId: execution.id, status: execution.status };
+  yield { ...about, calls: [...calls.values()], callCount, content, isError };
+}
