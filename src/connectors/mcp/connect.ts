@@ -5,6 +5,7 @@ import { Connection, type Wire } from "./connection.ts";
 import { type Failures, type Fate, fateOf, NotSent } from "./failure.ts";
 import { type Authorizer, HttpTransport } from "./http-transport.ts";
 import { type HttpServer, MAX_TIMER_MS, type StdioServer } from "./options.ts";
+import { isRecord } from "./result.ts";
 import type { Roots } from "./roots.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 
@@ -112,11 +113,21 @@ async function open(wire: Transport & Wire, opening: Opening, options: ConnectOp
   });
   await client.connect(wire, { timeout: MAX_TIMER_MS });
   const era = client.getProtocolEra() ?? "legacy";
+  if (era === "modern") assumeComplete(wire);
   const { tools, prompts } = client.getServerCapabilities() ?? {};
   if (era === "modern" && (tools?.listChanged || prompts?.listChanged)) {
     await subscribe(client, wire, options.onToolsChanged, FIRST_RESUBSCRIBE_MS);
   }
   return { connection, era, ended };
+}
+
+/** A result with no `resultType` is complete. The SDK would refuse it, and so leave an answered call's outcome unknown. */
+function assumeComplete(wire: Transport): void {
+  const deliver = wire.onmessage;
+  wire.onmessage = (message, extra) => {
+    if ("result" in message && isRecord(message.result)) message.result.resultType ??= "complete";
+    deliver?.(message, extra);
+  };
 }
 
 /** From 2026-07-28 on, changes are announced only to those who ask. A subscription that ends is taken out again. */
