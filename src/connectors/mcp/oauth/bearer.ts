@@ -5,10 +5,10 @@ import {
   refreshAuthorization,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../../errors.ts";
+import type { Secrets } from "../../../values/secrets.ts";
 import { LoginNeeded, NotSent } from "../failure.ts";
 import type { Authorizer } from "../http-transport.ts";
 import type { HttpServer } from "../options.ts";
-import type { Secrets } from "../secrets.ts";
 import { authorityFetch, challengeOf, withTokens } from "./authority.ts";
 import { type Challenge, type Grant, LoginFile } from "./login-file.ts";
 

@@ -6,13 +6,13 @@ import {
   OAuthError,
 } from "@modelcontextprotocol/client";
 import { messageOf, PawlError } from "../../../errors.ts";
+import type { Secrets } from "../../../values/secrets.ts";
 import { unlessAborted } from "../abort.ts";
 import { connect } from "../connect.ts";
 import { Failures, LoginNeeded } from "../failure.ts";
 import type { Authorizer } from "../http-transport.ts";
 import { DEFAULT_STARTUP_MS, type HttpServer, type McpServerOptions } from "../options.ts";
 import { Roots } from "../roots.ts";
-import type { Secrets } from "../secrets.ts";
 import { takesLogin, targetOf } from "../target.ts";
 import { authorityFetch, challengeOf, checkAddress, withTokens } from "./authority.ts";
 import { type Challenge, type Grant, LoginFile } from "./login-file.ts";
