@@ -13,10 +13,24 @@ export interface Source {
 
 type Container = Json[] | { [key: string]: Json };
 
+interface Property {
+  key: string;
+  item: Json;
+  /** What its key costs, and what it costs in all. */
+  overhead: number;
+  cost: number;
+}
+
 /** A property this cheap is kept in preference to any part of its larger siblings. */
 const SMALL = 60;
 /** A part of a value that gets less than this, beyond its mark, is not worth showing. */
 const LEAST_PART = 40;
+
+/** `Object.entries` takes many times as long on an object with very many keys. */
+export function* partsOf(value: Container): Generator<[string | number, Json]> {
+  if (Array.isArray(value)) yield* value.entries();
+  else for (const key of Object.keys(value)) yield [key, value[key] ?? null];
+}
 
 export function pointerTo(parent: string, key: string | number): string {
   return `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
@@ -42,7 +56,7 @@ function markCost(source: Source): number {
   return tokensOf(JSON.stringify(markOf(source, 1e8, 1e9, "characters"))) + 6;
 }
 
-/** Each container is measured once, and no further than the whole budget, so the time is linear in the value. */
+/** Each large container is measured once, and no further than the whole budget, so the time is linear in the value. */
 class Fitter {
   readonly #costs = new Map<Container, number>();
   readonly #budget: number;
@@ -60,11 +74,11 @@ class Fitter {
     let cost = this.#costs.get(value);
     if (cost !== undefined) return cost;
     cost = 1;
-    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const [key, item] of partsOf(value)) {
       cost += (typeof key === "string" ? this.#cost(key) : 0) + this.#cost(item) + 0.5;
       if (cost > this.#budget) break;
     }
-    this.#costs.set(value, cost);
+    if (cost > SMALL) this.#costs.set(value, cost);
     return cost;
   }
 
@@ -101,22 +115,27 @@ class Fitter {
   }
 
   #record(record: { [key: string]: Json }, room: number, source: Source): Json {
-    const entries = Object.entries(record).map(([key, item]) => {
-      const overhead = this.#cost(key) + 0.5;
-      return { key, item, overhead, cost: overhead + this.#cost(item) };
-    });
-    const large = entries.filter(({ cost }) => cost > SMALL);
+    const keys = Object.keys(record);
     const kept = new Map<string, Json>();
+    const large: Property[] = [];
+    const small: Property[] = [];
+    for (const key of keys) {
+      const item = record[key] ?? null;
+      const overhead = this.#cost(key) + 0.5;
+      const cost = overhead + this.#cost(item);
+      const group = cost > SMALL ? large : small;
+      // Each costs a token at least, so no more than this could be kept.
+      if (group.length < room) group.push({ key, item, overhead, cost });
+    }
     let left = room;
-    const forLarge = large.length > 0 ? Math.min(room / 2, large.length * 4 * SMALL) : 0;
-    for (const { key, item, cost } of entries) {
-      if (cost > SMALL) continue;
+    const forLarge = Math.min(room / 2, large.length * 4 * SMALL);
+    for (const { key, item, cost } of small) {
       if (cost > left - forLarge) break;
       kept.set(key, item);
       left -= cost;
     }
     // Each large property that there is room for gets its least, and they share the rest, the cheapest first.
-    const chosen: ((typeof entries)[number] & { least: number })[] = [];
+    const chosen: (Property & { least: number })[] = [];
     for (const entry of large) {
       const least = Math.min(entry.cost, entry.overhead + markCost(inside(source, entry.key)) + LEAST_PART);
       if (least > left) break;
@@ -129,12 +148,12 @@ class Fitter {
       kept.set(key, extra === cost - least ? item : this.fit(item, least + extra - overhead, inside(source, key)));
       left -= extra;
     }
-    const shown = entries.flatMap(({ key }) => (kept.has(key) ? [[key, kept.get(key) ?? null] as const] : []));
-    const gap = entries.findIndex(({ key }) => !kept.has(key));
+    const shown = keys.filter((key) => kept.has(key)).map((key) => [key, kept.get(key) ?? null] as const);
+    const gap = keys.findIndex((key) => !kept.has(key));
     if (gap === -1) return Object.fromEntries(shown);
     let markKey = "…";
     while (kept.has(markKey)) markKey += "…";
-    const mark = markOf(source, gap, gap + entries.length - kept.size, "properties");
+    const mark = markOf(source, gap, gap + keys.length - kept.size, "properties");
     return Object.fromEntries([...shown, [markKey, mark]]);
   }
 }

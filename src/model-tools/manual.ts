@@ -5,7 +5,7 @@ import { firstLines, oneLine, tokensOf } from "./tokens.ts";
 
 /** A catalog within both of these is declared in full. */
 const SMALL_TOOLS = 40;
-const SMALL_TOKENS = 2500;
+const SMALL_TOKENS = 4000;
 const LIST_TOKENS = 300;
 const SNIPPET_TOKENS = 60;
 

@@ -1,6 +1,6 @@
 import type { Json } from "../values/encoded.ts";
 import type { MediaBlock } from "./contract.ts";
-import { pointerTo, readCall, type Source } from "./fit.ts";
+import { partsOf, pointerTo, readCall, type Source } from "./fit.ts";
 
 const MAX_BLOCKS = 8;
 /** In characters of base64. Model APIs refuse a whole request that holds a larger image. */
@@ -64,7 +64,7 @@ export function takeMedia(root: Json, source: Source): MediaBlock[] {
       const [block, key] = mediumIn(value);
       if (block) value[key] = noteFor(block);
     }
-    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const [key, item] of partsOf(value)) {
       path.push(typeof key === "number" && path.length === 0 ? key + (source.start ?? 0) : key);
       visit(item);
       path.pop();
