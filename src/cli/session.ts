@@ -17,13 +17,18 @@ export async function withSession<Result>(
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
   const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
-  const runtime = await assemble(project.config, { path: project.home, chosen: true }, { executor: context.executor });
+  const commandLine = commandLineFor(project, context.script, process.env);
+  const runtime = await assemble(
+    project.config,
+    { path: project.home, chosen: true, commandLine },
+    { executor: context.executor },
+  );
   try {
     return await work({
       ...context,
       runtime,
       project,
-      commandLine: commandLineFor(project, context.script, process.env),
+      commandLine,
     });
   } finally {
     // The report is out by now, and a fault in tidying up changes nothing in it.

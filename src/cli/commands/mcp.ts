@@ -84,7 +84,7 @@ async function open(
     }
 
     let connectors: readonly Connector[] = [];
-    runtime = await assemble(config, { path: home, chosen: true }, { executor }, (made) => {
+    runtime = await assemble(config, { path: home, chosen: true, commandLine }, { executor }, (made) => {
       connectors = made;
     });
     const gateway = createGateway(runtime, {
