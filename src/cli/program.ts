@@ -28,6 +28,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["types", () => import("./commands/types.ts")],
   ["mcp", () => import("./commands/mcp.ts")],
   ["init", () => import("./commands/init.ts")],
+  ["exec-server", () => import("./commands/exec-server.ts")],
   ["login", () => import("./commands/login.ts")],
 ]);
 
