@@ -1,7 +1,10 @@
 import { isBuiltin } from "node:module";
 
-/** Every command loads these. As files of their own, they take longer to load than all the rest of a short run. */
-const INLINED = /^(commander|jsonc-parser|zod\/mini)$/;
+/**
+ * Small libraries, most of which every command loads. As files of their own, they take longer to load than all the rest
+ * of a short run.
+ */
+const INLINED = /^(commander|jsonc-parser|smol-toml|zod\/mini)$/;
 
 /**
  * Leaves every other package outside the bundle.

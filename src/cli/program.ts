@@ -30,6 +30,9 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["init", () => import("./commands/init.ts")],
   ["exec-server", () => import("./commands/exec-server.ts")],
   ["login", () => import("./commands/login.ts")],
+  ["import", () => import("./commands/import.ts")],
+  ["trust", () => import("./commands/trust.ts")],
+  ["doctor", () => import("./commands/doctor.ts")],
 ]);
 
 type Launch = Pick<Context, "executor" | "script">;

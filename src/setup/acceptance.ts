@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "nod
 import { basename, dirname, join } from "node:path";
 import { isFile, xdgFolder } from "./paths.ts";
 import { replaceFile } from "./replace-file.ts";
+import { STATE_FOLDER_NAME } from "./state-folder.ts";
 import type { Environment } from "./variables.ts";
 
 export interface Acceptance {
@@ -59,4 +60,9 @@ export function acceptedPaths(environment: Environment): string[] {
   const folder = recordsFolder(environment);
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
   return names.flatMap((name) => readRecord(join(folder, name))?.path ?? []).sort();
+}
+
+/** Whether a config written here would bring nothing else with it: no older content, and no state folder. */
+export function isFresh(file: string): boolean {
+  return !existsSync(file) && !existsSync(join(dirname(file), STATE_FOLDER_NAME));
 }

@@ -8,6 +8,7 @@ import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Store } from "../journal/store.ts";
 import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
 import { createDiskArtifactStore } from "../stores/artifacts/disk.ts";
+import { withOnlyTools } from "./only-tools.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
 import { prepareFolder, prepareStateFolder } from "./state-folder.ts";
 
@@ -52,7 +53,9 @@ export async function assemble(
     const executor = own.executor ?? keep(createWorkerExecutor());
     const connectors = [...(own.connectors ?? [])];
     for (const [name, source] of config.sources) {
-      if (source.kind !== "disabled") connectors.push(keep(await connect(name, source, store, home, own)));
+      if (source.kind === "disabled") continue;
+      const connector = keep(await connect(name, source, store, home, own));
+      connectors.push(source.kind === "mcp" ? withOnlyTools(connector, source.only) : connector);
     }
     onConnectors?.(connectors);
     const { sources: _sources, modes: _modes, ...settings } = config;

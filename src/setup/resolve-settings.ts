@@ -1,3 +1,4 @@
+import { readEnvFile } from "./env-file.ts";
 import { configError, type Mistake, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
 import { programSource } from "./program-entry.ts";
@@ -28,7 +29,16 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   }
 
   function serverSource(name: string, entry: ServerEntry): ConnectorSource {
-    return unusable(name, entry) ?? { kind: "mcp", server: resolveServer(entry, ["mcpServers", name], origin) };
+    const instead = unusable(name, entry);
+    if (instead) return instead;
+    const path = ["mcpServers", name];
+    const server = resolveServer(entry, path, origin);
+    const filed = readEnvFile(entry.envFile, [...path, "envFile"], origin);
+    if (filed && "problem" in filed) {
+      return { kind: "unavailable", error: configError(origin, filed, "connector_unavailable") };
+    }
+    const env = filed && { env: { ...filed.env, ...entry.env } };
+    return { kind: "mcp", only: entry.only, server: { ...server, ...env } };
   }
 
   const sources = new Map<string, ConnectorSource>();

@@ -10,6 +10,8 @@ export interface ServerEntry {
   command?: string;
   args?: readonly string[];
   env?: Record<string, string>;
+  envFile?: string;
+  only?: readonly string[];
   cwd?: string;
   url?: string;
   headers?: Record<string, string>;
@@ -27,6 +29,7 @@ const TRANSPORTS: readonly Transport[] = ["command", "url", "client"];
 const BELONGS_TO = [
   ["args", "command"],
   ["env", "command"],
+  ["envFile", "command"],
   ["cwd", "command"],
   ["headers", "url"],
   ["oauth", "url"],

@@ -15,9 +15,17 @@ export type Mode = (typeof MODES)[number];
 /** One mode for all, or one for each connector by name, with `*` for the rest. */
 export type Modes = Mode | Readonly<Record<string, Mode>>;
 
+interface ServerExtras {
+  disabled?: boolean;
+  /** A file of `NAME=value` lines, for `env` to be laid over. */
+  envFile?: string;
+  /** Globs of the tools to offer. Default: all. */
+  only?: readonly string[];
+}
+
 /** The keys that a config file and the library's options share. */
 export interface Settings {
-  mcpServers?: Record<string, (McpServerOptions & { disabled?: boolean }) | { disabled: true }>;
+  mcpServers?: Record<string, (McpServerOptions & ServerExtras) | { disabled: true }>;
   /** Command-line programs built with incur. */
   commands?: Record<string, (IncurOptions & { disabled?: boolean }) | { disabled: true }>;
   openapi?: Record<string, (OpenApiOptions & { disabled?: boolean }) | { disabled: true }>;
@@ -39,7 +47,7 @@ export interface Settings {
 /** What stands behind one connector's name. Paths are absolute and variables are expanded. */
 export type ConnectorSource =
   | { kind: "local"; tools: string | LocalTools }
-  | { kind: "mcp"; server: McpServerOptions }
+  | { kind: "mcp"; only?: readonly string[]; server: McpServerOptions }
   | { kind: "incur"; program: IncurOptions }
   | { kind: "openapi"; service: OpenApiOptions }
   /** It cannot be used in this process, which is no reason to stop the others. */

@@ -58,7 +58,7 @@ export function decodeText(bytes: Buffer, name: string, kind: TextKind): string 
 }
 
 /** With no mark, the zero half of a first ASCII character gives UTF-16 away. */
-function encodingOf([first, second]: Buffer): string {
+export function encodingOf([first, second]: Buffer): string {
   if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
   return "utf-8";

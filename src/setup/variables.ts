@@ -1,10 +1,41 @@
 import { homedir } from "node:os";
+import { messageOf } from "../errors.ts";
 import type { KeyPath, Mistake } from "./mistake.ts";
+import { absolute } from "./paths.ts";
+import { readTextFile, type TextKind } from "./text-file.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** `${NAME}` and `${NAME:-default}`, also behind the `env:` and `input:` of other clients. A second `$` escapes it. */
-const REFERENCE = /\$(\$?)\{(?:input:([\w.-]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?)\}/g;
+/**
+ * `${NAME}` and `${NAME:-default}`, also behind the `env:` and `input:` of other clients, and `${file:PATH}`. A second
+ * `$` escapes it.
+ */
+const REFERENCE = /\$(\$?)\{(?:input:([\w.-]+)|file:(?!-)([^{}]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?)\}/g;
+
+export const SECRET_FILE: TextKind = { noun: "file", code: "invalid_config", maxBytes: 1024 * 1024 };
+
+/** A run of plain text, or a reference as it is written. */
+export type Piece = string | { written: string; variable?: string; fallback?: string; file?: string };
+
+export function piecesOf(text: string): Piece[] {
+  const pieces: Piece[] = [];
+  let plain = "";
+  let end = 0;
+  for (const match of text.matchAll(REFERENCE)) {
+    const [written, escaped, , file, variable, fallback] = match;
+    plain += text.slice(end, match.index) + (escaped ? written.slice(1) : "");
+    end = match.index + written.length;
+    if (escaped) continue;
+    pieces.push(plain, { written, variable, fallback, file });
+    plain = "";
+  }
+  return [...pieces, plain + text.slice(end)].filter((piece) => piece !== "");
+}
+
+/** What to write in a config so that it expands to just this text. */
+export function escapeReferences(text: string): string {
+  return text.replace(REFERENCE, (whole) => `$${whole}`);
+}
 
 /** Expands every string in parsed JSON, once: what a variable holds is never expanded again. */
 export function expandVariables<Value>(
@@ -17,26 +48,44 @@ export function expandVariables<Value>(
   function lookUp(name: string): string | undefined {
     if (Object.hasOwn(environment, name)) return environment[name];
     if (name === "workspaceFolder") return folder;
+    if (name === "cwd") return process.cwd();
     return name === "userHome" ? homedir() : undefined;
   }
 
+  function contentOf(file: string, path: KeyPath): string | undefined {
+    try {
+      return readTextFile(absolute(folder, file), SECRET_FILE).trim();
+    } catch (thrown) {
+      unset.push({
+        path,
+        problem: `needs a file. ${messageOf(thrown).slice(0, -1)}`,
+        fix: "Put the value in that file.",
+      });
+      return undefined;
+    }
+  }
+
   function expand(text: string, path: KeyPath): string {
-    return text.replace(REFERENCE, (whole, escaped: string, input?: string, name = "", fallback?: string) => {
-      if (escaped) return whole.slice(1);
-      const found = lookUp(name);
-      if (fallback !== undefined) return found || fallback;
-      if (found !== undefined) return found;
-      unset.push(
-        input
-          ? { path, problem: `uses the editor's input "${input}"`, fix: `Use an environment variable: \${NAME}.` }
-          : {
-              path,
-              problem: `uses the variable ${name}, which is not set`,
-              fix: `Set ${name}, or give it a default: \${${name}:-value}.`,
-            },
-      );
-      return whole;
-    });
+    return text.replace(
+      REFERENCE,
+      (whole, escaped: string, input?: string, file?: string, name = "", fallback?: string) => {
+        if (escaped) return whole.slice(1);
+        if (file !== undefined) return contentOf(file, path) ?? whole;
+        const found = lookUp(name);
+        if (fallback !== undefined) return found || fallback;
+        if (found !== undefined) return found;
+        unset.push(
+          input
+            ? { path, problem: `uses the editor's input "${input}"`, fix: `Use an environment variable: \${NAME}.` }
+            : {
+                path,
+                problem: `uses the variable ${name}, which is not set`,
+                fix: `Set ${name}, or give it a default: \${${name}:-value}.`,
+              },
+        );
+        return whole;
+      },
+    );
   }
 
   function walk(node: unknown, path: KeyPath): unknown {

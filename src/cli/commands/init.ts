@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, PawlError } from "../../errors.ts";
-import { accept } from "../../setup/acceptance.ts";
+import { accept, isFresh } from "../../setup/acceptance.ts";
 import { CONFIG_FILE_NAME } from "../../setup/project.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
 
 const TEMPLATE = `// Pawl's config. Comments and trailing commas are allowed, and relative paths start from this file's folder.
-// \${VAR} and \${VAR:-default} expand in strings.
+// \${VAR} and \${VAR:-default} expand in strings. After a change, "pawl trust" lets "pawl mcp" use this file.
 {
   // Each MCP server becomes a global in programs: await files.read_text_file({ path: "notes.md" }).
   // With "trust", the tools that a server marks as read-only run without asking.
@@ -39,6 +39,7 @@ export const define: DefineCommand = (command, perform) => {
   command.description("write a commented pawl.json in this folder, or at --config").action(() =>
     perform(async ({ configFile, json, output }) => {
       const path = resolve(configFile ?? CONFIG_FILE_NAME);
+      const fresh = isFresh(path);
       try {
         writeFileSync(path, TEMPLATE, { flag: "wx" });
       } catch (cause) {
@@ -49,7 +50,8 @@ export const define: DefineCommand = (command, perform) => {
             });
       }
       try {
-        accept(path, TEMPLATE, process.env);
+        if (fresh) accept(path, TEMPLATE, process.env);
+        else output.note('A state folder was here already, so "pawl mcp" leaves this file out until "pawl trust".');
       } catch (thrown) {
         output.note(`warning: "pawl mcp" will leave this file out. ${harmlessLine(messageOf(thrown))}`);
       }

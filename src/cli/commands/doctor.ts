@@ -1,0 +1,57 @@
+import type { Diagnosis } from "../../setup/doctor/doctor.ts";
+import { harmlessLine } from "../../values/harmless.ts";
+import { commandLineFor } from "../command-line.ts";
+import { type DefineCommand, EXIT } from "../context.ts";
+import type { Output } from "../output.ts";
+import { table } from "../table.ts";
+
+export const define: DefineCommand = (command, perform) => {
+  command.description("start every connector, check the set-up, and say how to fix what is wrong").action(() =>
+    perform(async ({ configFile, executor, json, output, script }) => {
+      const { diagnose } = await import("../../setup/doctor/doctor.ts");
+      const diagnosis = await diagnose({
+        folder: process.cwd(),
+        file: configFile,
+        environment: process.env,
+        script,
+        own: { executor },
+        commandLineFor: (project) => commandLineFor(project, script, process.env),
+      });
+      if (json) output.json(diagnosis);
+      else print(diagnosis, output);
+      return diagnosis.healthy ? EXIT.done : EXIT.failed;
+    }),
+  );
+};
+
+const figure = (count: number): string => count.toLocaleString("en-US");
+
+function print({ files, home, connectors, tokens, findings }: Diagnosis, { print, printStyle }: Output): void {
+  if (home !== undefined) {
+    for (const file of files.length > 0 ? files : ["none"]) print(`config: ${harmlessLine(file)}`);
+    print(`state:  ${harmlessLine(home)}\n`);
+  }
+  if (connectors.length > 0) {
+    const rows = connectors.map(({ name, state, tools, unasked, tokens }) => [
+      name,
+      state.replace("_", " "),
+      ...(state === "ready" ? [tools, unasked, tokens].map(figure) : []),
+    ]);
+    print(`${table(["CONNECTOR", "STATE", "TOOLS", "UNASKED", "TOKENS"], rows)}\n`);
+  }
+  if (tokens && tokens.withoutPawl > 0) {
+    const [direct, behind] = [tokens.withoutPawl, tokens.withPawl].map(figure);
+    print(
+      `The tool list costs about ${direct} tokens without Pawl and ${behind} with it (estimates, at 4 characters a token).\n`,
+    );
+  }
+
+  const labels = { ok: "", warning: `${printStyle.yellow("warning:")} `, problem: `${printStyle.red("problem:")} ` };
+  const indented = (text: string): string => text.split("\n").map(harmlessLine).join("\n    ");
+  for (const { level, message, fix } of findings) {
+    print(labels[level] + indented(message));
+    if (fix) print(`  fix: ${indented(fix)}`);
+  }
+  const problems = findings.filter(({ level }) => level === "problem").length;
+  print(problems === 0 ? "No problems." : `${problems} problem${problems === 1 ? "" : "s"}.`);
+}

@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { Option } from "commander";
+import { PawlError } from "../../errors.ts";
+import { accept, acceptedPaths, withdraw } from "../../setup/acceptance.ts";
+import { isTable, summarizeEntry } from "../../setup/entry-summary.ts";
+import { findUpward, isFile } from "../../setup/paths.ts";
+import { acceptedText, CONFIG_FILE_NAME } from "../../setup/project.ts";
+import { STATE_FOLDER_NAME } from "../../setup/state-folder.ts";
+import { harmlessLine } from "../../values/harmless.ts";
+import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { openPrompt } from "../prompt.ts";
+import { table } from "../table.ts";
+
+interface Options {
+  list?: boolean;
+  remove?: boolean;
+  yes?: boolean;
+}
+
+/** These only bound or tidy runs. Every other key is shown, also one that this list has never heard of. */
+const UNSHOWN = ["$schema", "limits", "retention", "preflight", "leaseMs"];
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description('show what a project\'s config would run, and accept it for "pawl mcp"')
+    .argument("[path]", "the config or its folder (default: the nearest pawl.json)")
+    .addOption(new Option("--list", "list the accepted configs").conflicts("remove"))
+    .option("--remove", "withdraw the acceptance")
+    .option("-y, --yes", "do not ask on a terminal")
+    .action((path: string | undefined, options: Options) =>
+      perform(async (context) => {
+        if (options.list) return list(context);
+        const file = fileAt(path ?? context.configFile);
+        return options.remove ? remove(context, file) : review(context, file, options);
+      }),
+    );
+};
+
+function fileAt(path: string | undefined): string {
+  if (path !== undefined)
+    return isFile(path) || /\.jsonc?$/.test(path) ? resolve(path) : resolve(path, CONFIG_FILE_NAME);
+  const nearest = findUpward(process.cwd(), CONFIG_FILE_NAME);
+  if (nearest) return nearest;
+  throw new PawlError("not_found", `There is no ${CONFIG_FILE_NAME} in or above this folder.`, {
+    hint: 'Name one, or write one with "pawl init".',
+  });
+}
+
+async function list({ json, output }: Context): Promise<ExitStatus> {
+  const rows: { path: string; state: string }[] = [];
+  for (const path of acceptedPaths(process.env)) {
+    const holds = (await acceptedText(path, process.env)) !== undefined;
+    rows.push({ path, state: holds ? "accepted" : isFile(path) ? "changed" : "missing" });
+  }
+  if (json) output.json(rows);
+  else if (rows.length === 0) output.note("No config has been accepted.");
+  else
+    output.print(
+      table(
+        ["CONFIG", "STATE"],
+        rows.map(({ path, state }) => [path, state]),
+      ),
+    );
+  return EXIT.done;
+}
+
+function remove({ json, output }: Context, path: string): ExitStatus {
+  if (!withdraw(path, process.env)) {
+    throw new PawlError("not_found", `${path} has not been accepted.`, { hint: '"pawl trust --list" shows what has.' });
+  }
+  if (json) output.json({ removed: path });
+  else output.print(`"pawl mcp" now leaves out ${harmlessLine(path)}.`);
+  return EXIT.done;
+}
+
+/** From the file as it is written: nothing that it refers to is read or started before it is accepted. */
+function contentsOf(config: unknown, file: string): string[] {
+  const lines = Object.entries(isTable(config) ? config : {}).flatMap(([key, value]) => {
+    if (UNSHOWN.includes(key)) return [];
+    if (!isTable(value)) return [`${key}: ${summarizeEntry(value)}`];
+    return Object.entries(value).flatMap(([name, entry]) => {
+      if (Array.isArray(entry)) return entry.length > 0 ? [`${key}.${name}: ${JSON.stringify(entry)}`] : [];
+      const secret = typeof entry === "string" && key !== "tools";
+      return [`${key}.${name}: ${summarizeEntry(secret ? { [name]: entry } : entry)}`];
+    });
+  });
+  const state = join(dirname(file), STATE_FOLDER_NAME);
+  return existsSync(state) ? [...lines, `the stored approvals and paused runs in ${state}`] : lines;
+}
+
+async function review({ json, output }: Context, path: string, { yes }: Options): Promise<ExitStatus> {
+  const [{ readConfigText }, { parseJsonc }] = await Promise.all([
+    import("../../setup/config-file.ts"),
+    import("../../setup/jsonc.ts"),
+  ]);
+  const text = readConfigText(path);
+  const contents = contentsOf(parseJsonc(text, path).value, path);
+  if (!json) {
+    output.print(`${harmlessLine(path)} ${contents.length > 0 ? "brings:" : "runs nothing."}`);
+    for (const line of contents) output.print(`  ${harmlessLine(line)}`);
+  }
+  if (!json && !yes && process.stdin.isTTY && process.stderr.isTTY) {
+    const prompt = openPrompt(output);
+    const answer = await prompt.ask("Accept it? [y/N]:", new AbortController().signal);
+    prompt.close();
+    if (!/^y(es)?$/i.test(answer ?? "")) return EXIT.failed;
+  }
+  accept(path, text, process.env);
+  if (json) output.json({ path, contents });
+  else output.print('Accepted. "pawl mcp" uses it until it changes.');
+  return EXIT.done;
+}

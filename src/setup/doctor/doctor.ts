@@ -1,0 +1,68 @@
+import { messageOf, PawlError } from "../../errors.ts";
+import { createModelTools } from "../../model-tools/model-tools.ts";
+import type { OwnParts } from "../assemble.ts";
+import { withProbes } from "../probe.ts";
+import { loadProject, type Project, type ProjectQuery } from "../project.ts";
+import type { Check, ConnectorHealth, Examination, Finding } from "./check.ts";
+import { clientsCheck } from "./clients.ts";
+import { connectorsCheck, estimateTokens, healthOf } from "./connectors.ts";
+import { executionsCheck } from "./executions.ts";
+import { rulesCheck } from "./rules.ts";
+
+const CHECKS: readonly Check[] = [connectorsCheck, rulesCheck, executionsCheck, clientsCheck];
+
+export interface Diagnosis {
+  /** No finding is a problem. */
+  healthy: boolean;
+  /** The config files in force, the user's first. */
+  files: string[];
+  home?: string;
+  connectors: ConnectorHealth[];
+  /** What the tool list costs a model at each request. */
+  tokens?: { withoutPawl: number; withPawl: number; estimated: true };
+  findings: (Finding & { check: string })[];
+}
+
+export interface DoctorRequest extends ProjectQuery {
+  script: string;
+  own: OwnParts;
+  commandLineFor(project: Project): Examination["commandLine"];
+}
+
+function problemOf(check: string, thrown: unknown): Diagnosis["findings"][number] {
+  if (!(thrown instanceof PawlError)) throw thrown;
+  return { check, level: "problem", message: messageOf(thrown), fix: thrown.hint };
+}
+
+/** A config or a state folder that cannot be used is a finding like any other. */
+export async function diagnose(request: DoctorRequest): Promise<Diagnosis> {
+  const { folder, file, environment, script, own } = request;
+  const found: Omit<Diagnosis, "healthy"> = { files: [], connectors: [], findings: [] };
+  let stage = "config";
+  try {
+    const project = await loadProject({ folder, file, environment });
+    found.files = project.files;
+    found.home = project.home;
+    stage = "state";
+    await withProbes(project, own, async (probes, runtime) => {
+      stage = connectorsCheck.name;
+      const connectors = await healthOf(project.config, probes, runtime);
+      found.connectors = connectors;
+      const commandLine = request.commandLineFor(project);
+      const named = file !== undefined;
+      const examination = { project, runtime, connectors, probes, folder, environment, script, named, commandLine };
+      for (const { name: check, run } of CHECKS) {
+        try {
+          found.findings.push(...(await run(examination)).map((finding) => ({ check, ...finding })));
+        } catch (thrown) {
+          found.findings.push(problemOf(check, thrown));
+        }
+      }
+      const withoutPawl = connectors.reduce((sum, { tokens }) => sum + tokens, 0);
+      found.tokens = { withoutPawl, withPawl: estimateTokens(await createModelTools(runtime).list()), estimated: true };
+    });
+  } catch (thrown) {
+    found.findings.push(problemOf(stage, thrown));
+  }
+  return { healthy: found.findings.every(({ level }) => level !== "problem"), ...found };
+}

@@ -1,0 +1,36 @@
+import type { ExecutionDetail } from "../../api/execution.ts";
+import type { Check, Examination, Finding } from "./check.ts";
+
+/** Each is read whole, so this many of the newest are looked at: of the unfinished, and of those that ended badly. */
+const NEWEST = 200;
+
+function findingsOf({ id, orphaned, effects, pending }: ExecutionDetail, { commandLine }: Examination): Finding[] {
+  if (orphaned) {
+    const fix = `Carry it on, or cancel it:\n${commandLine("resume", id)}`;
+    return [{ level: "problem", message: `The process that ran ${id} has died.`, fix }];
+  }
+  const unknown = [
+    ...effects.filter(({ state }) => state === "unknown"),
+    ...pending.filter(({ kind }) => kind === "unknown"),
+  ];
+  return [...new Map(unknown.map(({ seq, tool }) => [seq, tool]))].map(([seq, tool]) => ({
+    level: "problem",
+    message: `Nobody knows whether call #${seq} of ${id}, ${tool}, had its effect.`,
+    fix: `Find out, then add --result JSON, --fail MESSAGE or --retry to:\n${commandLine("resolve", id, seq)}`,
+  }));
+}
+
+export const executionsCheck: Check = {
+  name: "executions",
+  async run(examination) {
+    const { runtime } = examination;
+    const unfinished = await runtime.list({ status: ["running", "paused"], limit: NEWEST });
+    const failed = await runtime.list({ status: ["error", "cancelled", "rejected", "expired"], limit: NEWEST });
+    const findings: Finding[] = [];
+    for (const { id } of [...unfinished, ...failed]) findings.push(...findingsOf(await runtime.show(id), examination));
+    const paused = unfinished.filter(({ status }) => status === "paused").length;
+    return paused > 0
+      ? [...findings, { level: "ok", message: `Paused: ${paused}. "pawl list" shows them.` }]
+      : findings;
+  },
+};

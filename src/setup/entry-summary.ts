@@ -1,0 +1,47 @@
+import { isSecretArgument, looksSecret } from "./secret-text.ts";
+import { piecesOf } from "./variables.ts";
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** References are shown as they are written, and whatever may be a secret as `***`. */
+export function masked(text: string, isSecret: (plain: string) => boolean = looksSecret): string {
+  const pieces = piecesOf(text);
+  const shown = pieces.map((piece) => {
+    if (typeof piece !== "string") return piece.fallback && isSecret(piece.fallback) ? "***" : piece.written;
+    if (!(pieces.length === 1 ? isSecret : looksSecret)(piece)) return piece;
+    return URL.canParse(piece) && new URL(piece).host
+      ? `${new URL(piece).protocol}//${new URL(piece).host}/***`
+      : "***";
+  });
+  return shown.join("");
+}
+
+/** One line that says what an entry of a config would run or reach. It takes the entry unchecked and unexpanded. */
+export function summarizeEntry(entry: unknown): string {
+  if (!isTable(entry)) return masked(String(entry));
+  const { command, args, env, headers, ...rest } = entry;
+  const words = [command ?? [], args ?? []].flat().map(String);
+  const line = words
+    .map((word, index) => masked(word, (plain) => isSecretArgument(plain, words[index - 1])))
+    .map((word) => (/^[^\s"]+$/.test(word) ? word : JSON.stringify(word)));
+  const details = Object.entries(rest).flatMap(([key, value]) => {
+    if (value === undefined || key === "description") return [];
+    if (key === "url") {
+      line.push(masked(String(value)));
+      return [];
+    }
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    return `${key} ${masked(text, (plain) => isSecretArgument(plain, `--${key}`))}`;
+  });
+  for (const [key, table] of Object.entries({ env, headers })) {
+    if (!isTable(table)) continue;
+    const names = Object.entries(table).map(([name, value]) => {
+      const references = piecesOf(String(value)).filter((piece) => typeof piece !== "string");
+      return [name, ...references.map(({ written }) => masked(written, () => true))].join("=");
+    });
+    if (names.length > 0) details.push(`${key} ${names.join(" ")}`);
+  }
+  return [line.join(" "), details.length > 0 ? `(${details.join("; ")})` : ""].join(" ").trim();
+}

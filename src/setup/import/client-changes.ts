@@ -1,0 +1,84 @@
+// What each client's files must say for it to use Pawl in place of the servers that moved.
+import { basename, delimiter, isAbsolute, join } from "node:path";
+import { isTable } from "../entry-summary.ts";
+import type { FileEdit, Launch, ServerTable } from "./client.ts";
+import { listAt, stringsAt } from "./edit.ts";
+import { type Machine, realPath } from "./machine.ts";
+import type { Found, Survey } from "./survey.ts";
+
+export interface ClientChange {
+  client: string;
+  edits: FileEdit[];
+  advice: string[];
+}
+
+/** Names Node and the script in full, since an application that no shell started has neither on its PATH. */
+export function launchOf(
+  { environment }: Machine,
+  script: string,
+  config: string | undefined,
+  variables: string[],
+): Launch {
+  // npm's and fnm's folders last only as long as one command or one shell.
+  const folders = (environment.PATH ?? "")
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !/node_modules.\.bin/.test(folder))
+    .map((folder) => (folder.includes("fnm_multishells") ? realPath(folder) : folder));
+  // A link such as Homebrew's outlasts an upgrade, and the path behind it does not.
+  const node = folders
+    .map((folder) => join(folder, basename(process.execPath)))
+    .find((path) => realPath(path) === realPath(process.execPath));
+  const places = ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "PAWL_HOME"].flatMap((name) => {
+    const value = environment[name];
+    return value && isAbsolute(value) ? [[name, value]] : [];
+  });
+  return {
+    command: node ?? process.execPath,
+    args: [script, "mcp", ...(config ? ["--config", config] : [])],
+    env: Object.fromEntries(places),
+    variables: [...new Set(variables)].sort(),
+    path: [...new Set(folders)].join(delimiter),
+    script,
+    named: config !== undefined,
+  };
+}
+
+/** `moved`: the entries of any client that Pawl now stands in for. `wanted`: add Pawl even if none is this client's. */
+export function changeFor(survey: Survey, moved: readonly Found[], launch: Launch, wanted: boolean): ClientChange {
+  const { client, tables, pawl, guard } = survey;
+  const own = moved.filter((found) => found.client === client);
+  const change: ClientChange = { client: client.title, edits: [], advice: [] };
+  if (own.length === 0 && pawl.length === 0 && !wanted) return change;
+
+  const set = ({ file, path }: ServerTable, name: string, value: unknown): void =>
+    void change.edits.push({ file, edit: { kind: "set", path: [...path, name], value } });
+  const key = client.variablesKey;
+  const present = pawl.find(({ table }) => table.level === "user");
+  if (!present && tables[0]) {
+    const passed = key && launch.variables.length > 0 ? { [key]: launch.variables } : {};
+    set(tables[0], "pawl", { ...client.pawlEntry(launch), ...passed });
+  } else if (present && key && isTable(present.raw)) {
+    const listed = stringsAt(present.raw, key);
+    const missing = launch.variables.filter((name) => !listed.includes(name));
+    if (missing.length > 0) {
+      const edit = { kind: "set", path: [...present.table.path, present.name, key] } as const;
+      change.edits.push({
+        file: present.table.file,
+        edit: { ...edit, value: [...listAt(present.raw, key), ...missing] },
+      });
+    }
+  }
+
+  const shared = own.find(({ table }) => table.level === "project" && table.file !== tables[0]?.file)?.table;
+  if (shared && client.projectEntry && !launch.named && !pawl.some(({ table }) => table.level === "project")) {
+    set(shared, "pawl", client.projectEntry(launch));
+  }
+  for (const { table, name } of own) {
+    change.edits.push({ file: table.file, edit: { kind: "remove", path: [...table.path, name] } });
+  }
+  change.edits.push(...guard);
+
+  if (shared) change.advice.push(`Others may share ${shared.file}. Commit this change only if they use Pawl too.`);
+  if (change.edits.length > 0 && client.shellAdvice) change.advice.push(client.shellAdvice);
+  return change;
+}

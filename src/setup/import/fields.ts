@@ -1,0 +1,144 @@
+// Reads the fields of a client's entry, and puts its variables into Pawl's syntax.
+import { isTable } from "../entry-summary.ts";
+import { escapeReferences } from "../variables.ts";
+import type { Entry, Translation } from "./client.ts";
+import { entriesAt, valueAt } from "./edit.ts";
+
+/** Its message continues "It stays in the client, because …", and quotes no value. */
+export class Untranslatable extends Error {}
+
+/** Puts one string into Pawl's syntax. */
+export type Rewrite = (text: string) => string;
+
+export const reference = (name: string): string => `\${${name}}`;
+
+export const WORKSPACE = reference("workspaceFolder");
+
+/** What `pattern` does not match, or `replace` gives nothing for, stays plain text. */
+export function rewriting(pattern: RegExp, replace: (...groups: string[]) => string | undefined): Rewrite {
+  return (text) => {
+    let done = "";
+    let end = 0;
+    for (const match of text.matchAll(pattern)) {
+      const replacement = replace(...match.slice(1));
+      if (replacement === undefined) continue;
+      done += escapeReferences(text.slice(end, match.index)) + replacement;
+      end = match.index + match[0].length;
+    }
+    return done + escapeReferences(text.slice(end));
+  };
+}
+
+export function variable(name: string): string {
+  if (/^[A-Za-z_]\w*$/.test(name)) return reference(name);
+  throw new Untranslatable("it uses a variable whose name has more than letters, digits and _");
+}
+
+/** Remembers which keys were read, so that the rest can be reported. */
+export class Fields {
+  readonly #raw: Record<string, unknown>;
+  readonly #rewrite: Rewrite;
+  readonly #unread: Set<string>;
+
+  constructor(raw: Record<string, unknown>, rewrite: Rewrite = escapeReferences) {
+    this.#raw = raw;
+    this.#rewrite = rewrite;
+    this.#unread = new Set(Object.keys(raw).filter((key) => !/^(description|gallery|version|name)$/.test(key)));
+  }
+
+  any(key: string): unknown {
+    this.#unread.delete(key);
+    return valueAt(this.#raw, key) ?? undefined;
+  }
+
+  text(key: string): string | undefined {
+    const value = this.any(key);
+    return value === undefined || value === "" ? undefined : this.#scalar(value, key);
+  }
+
+  list(key: string): string[] | undefined {
+    const value = this.any(key);
+    if (value === undefined) return undefined;
+    if (!Array.isArray(value)) throw new Untranslatable(`its "${key}" is not a list`);
+    return value.map((item) => this.#scalar(item, key));
+  }
+
+  table(key: string): Record<string, string> {
+    const value = this.any(key) ?? {};
+    if (!isTable(value)) throw new Untranslatable(`its "${key}" is not an object`);
+    const given = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(given.map(([name, item]) => [name, this.#scalar(item, key)]));
+  }
+
+  refuse(key: string, because: string): void {
+    if (this.any(key)) throw new Untranslatable(because);
+  }
+
+  /** Keeps only the keys of the entry's own transport, and none that is empty. */
+  finish(whole: Entry, rules: Translation["rules"] = []): Translation {
+    const { command, args, env, envFile, cwd, url, headers, type, only, ...common } = whole;
+    if ((command === undefined) === (url === undefined)) {
+      throw new Untranslatable(command ? "it has both a command and a URL" : "it has no command and no URL");
+    }
+    const own = command ? { command, args, env, envFile, cwd } : { url, headers, type, oauth: this.#oauth() };
+    const given = Object.entries({ ...own, ...common }).filter(
+      ([, value]) => value && (typeof value !== "object" || Object.keys(value).length > 0),
+    );
+    return { entry: { ...Object.fromEntries(given), ...(only && { only }) }, rules, dropped: [...this.#unread] };
+  }
+
+  /** Each client spells these keys in its own way. Tokens are not carried over: `pawl login` gets new ones. */
+  #oauth(): Entry["oauth"] {
+    const given = entriesAt(this.any("oauth") ?? this.any("auth"));
+    const find = (name: RegExp): unknown => given.find(([key]) => name.test(key))?.[1];
+    const text = (value: unknown): string | undefined => (value ? this.#scalar(value, "oauth") : undefined);
+    const scopes = [find(/^scopes?$/) ?? this.any("scopes") ?? []]
+      .flat()
+      .flatMap((scope) => text(scope)?.match(/\S+/g) ?? []);
+    const port = Number(find(/^callback_?port$/i));
+    const settings = {
+      clientId: text(find(/^client_?id$/i)),
+      clientSecret: text(find(/^client_?secret$/i)),
+      scopes: scopes.length > 0 && scopes,
+      callbackPort: Number.isInteger(port) && port > 0 && port < 65_536 && port,
+    };
+    return Object.fromEntries(Object.entries(settings).filter(([, value]) => value));
+  }
+
+  #scalar(value: unknown, key: string): string {
+    if (typeof value === "object" || String(value).includes("\0")) {
+      throw new Untranslatable(`its "${key}" holds something other than text`);
+    }
+    return this.#rewrite(String(value));
+  }
+}
+
+export function milliseconds(value: unknown, unitMs = 1): number | undefined {
+  return typeof value === "number" && value > 0 ? Math.min(Math.ceil(value * unitMs), 2 ** 31 - 1) : undefined;
+}
+
+/** The shape that Claude Desktop began, and that most clients follow. */
+export function translateCommon(fields: Fields, more: Entry = {}): Translation {
+  const type = fields.any("type");
+  if (type !== undefined && !/^(stdio|local|http|sse|streamable-?http)$/i.test(String(type))) {
+    throw new Untranslatable("Pawl speaks only stdio and HTTP");
+  }
+  const disabled = fields.any("disabled") === true;
+  const entry: Entry = {
+    command: fields.text("command"),
+    args: fields.list("args"),
+    env: fields.table("env"),
+    envFile: fields.text("envFile"),
+    cwd: fields.text("cwd"),
+    url: fields.text("url"),
+    headers: fields.table("headers"),
+    type: type === "sse" ? type : undefined,
+    ...more,
+    disabled: disabled || more.disabled,
+  };
+  const approved = ["autoApprove", "alwaysAllow"].flatMap((key) => fields.list(key) ?? []);
+  return fields.finish(entry, [
+    ...approved.map((tool) => ({ verdict: "allow" as const, tool })),
+    ...(fields.list("disabledTools") ?? []).map((tool) => ({ verdict: "deny" as const, tool })),
+  ]);
+}

@@ -1,0 +1,58 @@
+// Turns a client's rules over its own names for tools into rules over one server's tools.
+import { escapeReferences } from "../variables.ts";
+import type { Client, Level, Permission, Verdict } from "./client.ts";
+
+export interface ToolRule {
+  verdict: Verdict;
+  tool: string;
+  level: Level;
+}
+
+/** The globs that the rest of a name must fit, for `prefix` and that rest together to fit `pattern`. */
+export function remainders(pattern: string, prefix: string): string[] {
+  const glob = pattern.replace(/\*+/g, "*");
+  let places = new Set([0]);
+  for (const character of prefix.split("")) {
+    const next = new Set<number>();
+    for (const place of places) {
+      if (glob[place] === "*") next.add(place);
+      const at = glob[place] === "*" ? place + 1 : place;
+      if (glob[at] === character || glob[at] === "?") next.add(at + 1);
+    }
+    places = next;
+  }
+  const rests = [...places].map((place) => glob.slice(place)).filter((rest) => rest !== "");
+  return rests.includes("*") ? ["*"] : rests;
+}
+
+/**
+ * Where Pawl cannot say the same, it is stricter. `only` is set when a client whose last rule wins denies the whole
+ * server and then makes exceptions.
+ */
+export function rulesFor(
+  client: Client,
+  permissions: readonly Permission[],
+  server: string,
+): { rules: ToolRule[]; only?: string[] } {
+  const prefix = client.permissions?.prefix(server) ?? "";
+  const all = permissions.flatMap(({ verdict, pattern, level }) =>
+    remainders(pattern, prefix).map((rest) => ({ verdict, level, tool: escapeReferences(rest) })),
+  );
+  if (!client.permissions?.lastWins) return { rules: all };
+
+  // The user's rules also hold outside the project, so no rule of the project's replaces one.
+  let only: string[] | undefined;
+  const rules = (["user", "project"] as const).flatMap((level) => {
+    const own = all.filter((rule) => rule.level === level);
+    const start = Math.max(own.map(({ tool }) => tool).lastIndexOf("*"), 0);
+    const standing = [...new Map(own.slice(start).map((rule) => [rule.tool, rule])).values()];
+    const [first, ...later] = standing;
+    const exceptions = later.filter(({ verdict }) => verdict !== "deny");
+    if (first?.tool !== "*" || first.verdict === "allow" || exceptions.length === 0) return standing;
+    if (first.verdict === "ask") return later;
+    if (level === "project") return standing;
+    only = exceptions.map(({ tool }) => tool);
+    return later;
+  });
+  return { rules, only };
+}

@@ -1,0 +1,214 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: configs hold references
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { USER_CONFIG, withClients } from "./support/clients.ts";
+import { PAWL } from "./support/project.ts";
+
+const SECRET = "s3cr3t 'v\"`$value";
+const URL = "http://127.0.0.1:9/mcp";
+const secretFile = (name: string) => `\${file:~/.config/pawl/secrets/${name}}`;
+
+async function imported(files: Record<string, string | object>, env: Record<string, string> = {}) {
+  const clients = withClients(files);
+  Object.assign(clients.env, env);
+  const ended = await clients.pawl("import", "--no-start", "--apply");
+  expect(ended).toMatchObject({ status: 0, stderr: "" });
+  expect(ended.stdout + clients.text(USER_CONFIG)).not.toContain("s3cr3t");
+  return { ...clients, ...ended, config: clients.read(USER_CONFIG) };
+}
+
+test("Claude Code's variables stay references, its secrets go to owner-only files, and its rules carry over", async () => {
+  const { config, read, text, home } = await imported(
+    {
+      ".claude.json": {
+        numStartups: 3,
+        mcpServers: {
+          "my.db": { command: "db", args: ["--password", SECRET, "${PORT:-5432}"], env: { KEY: SECRET, MODE: "fast" } },
+          web: { type: "sse", url: URL, headers: { Authorization: "Bearer ${WEB_TOKEN}" } },
+          helped: { type: "http", url: URL, headersHelper: "make-headers" },
+        },
+      },
+      ".claude/settings.json": {
+        permissions: {
+          allow: ["mcp__web", "mcp__*", "Bash(ls)"],
+          ask: ["mcp__my_db__write_*"],
+          deny: ["mcp__my_db__drop"],
+        },
+      },
+    },
+    { WEB_TOKEN: "s3cr3t" },
+  );
+  expect(config).toEqual({
+    mcpServers: {
+      my_db: {
+        command: "db",
+        args: ["--password", secretFile("my_db.argument2"), "${PORT:-5432}"],
+        env: { KEY: secretFile("my_db.KEY"), MODE: "fast" },
+        cwd: "${cwd}",
+      },
+      web: { url: URL, headers: { Authorization: "Bearer ${WEB_TOKEN}" }, type: "sse" },
+    },
+    policy: { allow: ["web.*"], ask: ["my_db.write_*"], deny: ["my_db.drop"] },
+  });
+  expect(text(".config/pawl/secrets/my_db.KEY")).toBe(`${SECRET}\n`);
+  const secrets = join(home, ".config/pawl/secrets");
+  expect(readdirSync(secrets).map((name) => statSync(join(secrets, name)).mode & 0o777)).toEqual([0o600, 0o600]);
+  expect(read(".claude.json")).toEqual({
+    numStartups: 3,
+    mcpServers: {
+      helped: expect.anything(),
+      pawl: { type: "stdio", command: expect.stringMatching(/^\/.*node$/), args: [PAWL, "mcp"] },
+    },
+  });
+  expect(read(".claude/settings.json").permissions.deny).toContain("Bash(*pawl approve*)");
+});
+
+test("Claude Desktop's text is never expanded, and its Pawl gets a PATH", async () => {
+  const file = ".config/Claude/claude_desktop_config.json";
+  const args = ["mcp-remote", URL, "--header", "Authorization:${AUTH}", "${HOME}"];
+  const { config, read, text } = await imported({
+    [file]: { mcpServers: { far: { command: "npx", args, env: { AUTH: SECRET } } } },
+  });
+  expect(config.mcpServers.far.args.slice(3)).toEqual([secretFile("far.argument4"), "$${HOME}"]);
+  expect(text(".config/pawl/secrets/far.argument4")).toBe("Authorization:${AUTH}\n");
+  expect(read(file).mcpServers.pawl.env.PATH).toContain("/bin");
+});
+
+test("Cursor's variables and both its permission files carry over", async () => {
+  const { config, read } = await imported({
+    ".cursor/mcp.json": {
+      mcpServers: {
+        files: { command: "files", args: ["${workspaceFolder}${/}src", "${userHome}", "${env:HOME}"] },
+        web: { url: `${URL}?api_key=s3cr3t`, auth: { CLIENT_ID: "me", CLIENT_SECRET: SECRET, scopes: ["read"] } },
+      },
+    },
+    ".cursor/permissions.json": { mcpAllowlist: ["files:read", "*:search"] },
+    ".cursor/cli-config.json": { version: 1, permissions: { deny: ["Mcp(web:post)", "Shell(rm)"] } },
+  });
+  expect(config).toEqual({
+    mcpServers: {
+      files: { command: "files", args: ["${cwd}/src", "${userHome}", "${HOME}"], cwd: "${cwd}" },
+      web: {
+        url: secretFile("web.url"),
+        oauth: { clientId: "me", clientSecret: secretFile("web.clientSecret"), scopes: ["read"] },
+      },
+    },
+    policy: { allow: expect.arrayContaining(["files.read", "files.search", "web.search"]), deny: ["web.post"] },
+  });
+  expect(read(".cursor/cli-config.json").permissions.deny).toContain("Shell(pawl:approve*)");
+});
+
+test("a server of VS Code's that needs an input stays there until the input's file is filled", async () => {
+  const file = ".config/Code/User/mcp.json";
+  const { config, read, put, pawl, stdout, text } = await imported({
+    [file]: `{
+      // Asked for at the first start.
+      "inputs": [{ "id": "key", "password": true }, { "id": "zone", "default": "eu" }],
+      "servers": {
+        "api": { "command": "api", "args": ["\${input:zone}"], "env": { "KEY": "\${input:key}" } }, // the main one
+        "boxed": { "command": "boxed", "sandboxEnabled": true },
+      },
+    }`,
+  });
+  expect(config.mcpServers).toEqual({
+    api: { command: "api", args: ["eu"], env: { KEY: secretFile("input.key") }, cwd: "${cwd}" },
+  });
+  expect(stdout).toMatch(/secrets\/input\.key: it does not exist.*"boxed" stays in VS Code/s);
+  expect(Object.keys(read(file).servers)).toEqual(["api", "boxed"]);
+
+  put(".config/pawl/secrets/input.key", SECRET);
+  await pawl("import", "--no-start", "--apply");
+  expect(Object.keys(read(file).servers)).toEqual(["boxed", "pawl"]);
+  expect(text(file)).toMatch(/\/\/ Asked for.*\/\/ the main one/s);
+  const [pattern = ""] = Object.keys(read(".config/Code/User/settings.json")["chat.tools.terminal.autoApprove"]);
+  expect(`node ${PAWL} approve 1a2b`).toMatch(new RegExp(pattern.slice(1, -1)));
+});
+
+test("Codex's lists of tools carry over, and its Pawl is passed the variables that the config needs", async () => {
+  const { config, text } = await imported(
+    {
+      ".codex/config.toml": `# Mine.
+model = "m"
+
+[mcp_servers.docs]
+command = "docs"
+env_vars = ["LANG"]
+enabled_tools = [
+  "search", # [not a table]
+  "open",
+]
+disabled_tools = ["open"]
+tool_timeout_sec = 1.5
+tools.search.approval_mode = "approve"
+
+[mcp_servers."far away"]
+url = "${URL}"
+bearer_token_env_var = "FAR_TOKEN"
+[mcp_servers."far away".http_headers]
+X-Key = "s3cr3t"
+
+# Keep this.
+[mcp_servers.off]
+command = "off"
+enabled = false
+`,
+    },
+    { FAR_TOKEN: "s3cr3t" },
+  );
+  expect(config).toEqual({
+    mcpServers: {
+      docs: { command: "docs", env: { LANG: "${LANG:-}" }, cwd: "${cwd}", timeoutMs: 1500, only: ["search", "open"] },
+      far_away: { url: URL, headers: { "X-Key": secretFile("far_away.X-Key"), Authorization: "Bearer ${FAR_TOKEN}" } },
+      off: { command: "off", cwd: "${cwd}", disabled: true },
+    },
+    policy: { allow: ["docs.search"], deny: ["docs.open"] },
+  });
+  expect(text(".codex/config.toml")).toMatch(/^# Mine\.\nmodel = "m"\n\n# Keep this\.\n\[mcp_servers\.off\]/);
+  expect(parseToml(text(".codex/config.toml")).mcp_servers).toEqual({
+    off: { command: "off", enabled: false },
+    pawl: { command: expect.any(String), args: [PAWL, "mcp"], env_vars: ["FAR_TOKEN", "LANG"] },
+  });
+  expect(text(".codex/rules/pawl.rules")).toMatch(/^prefix_rule\(pattern = \["pawl",\["approve",.*"forbidden"/);
+});
+
+test("opencode's last rule wins, so a denied server with exceptions offers only those", async () => {
+  const file = ".config/opencode/opencode.jsonc";
+  const { config, read, home } = await imported({
+    ".config/opencode/key.txt": SECRET,
+    [file]: {
+      mcp: {
+        gh: { type: "local", command: ["gh-mcp", "{env:HOME}"], environment: { KEY: "{file:./key.txt}" } },
+        servers: { web: { type: "remote", url: URL, timeout: { execution: 9000 } } },
+      },
+      tools: { "gh*": false, gh_list: true },
+      permission: { "*": "allow", bash: "ask", web_post: "deny" },
+    },
+  });
+  const KEY = `\${file:${home}/.config/opencode/key.txt}`;
+  expect(config.mcpServers).toEqual({
+    gh: { command: "gh-mcp", args: ["${HOME}"], env: { KEY }, cwd: "${cwd}", only: ["list"] },
+    web: { url: URL, timeoutMs: 9000 },
+  });
+  expect(config.policy).toEqual({ allow: ["gh.list"], deny: ["web.post"] });
+  expect(read(file).mcp).toEqual({ servers: {}, pawl: { type: "local", command: [expect.any(String), PAWL, "mcp"] } });
+  expect(Object.entries(read(file).permission.bash).slice(0, 2)).toEqual([
+    ["*", "ask"],
+    ["*pawl approve*", "deny"],
+  ]);
+});
+
+test("a client with a broken file is left out whole, with the place but not the text", async () => {
+  const { pawl, read } = withClients({
+    ".codex/config.toml": "[mcp_servers.a]\ncommand = s3cr3t\n",
+    ".claude.json": { mcpServers: { b: { command: "b" } } },
+    ".claude/settings.json": '{ "permissions": { "deny": ["mcp__b__drop" }',
+    ".cursor/mcp.json": { mcpServers: { c: { command: "c" }, d: { args: 1 }, e: { url: "ftp://e" } } },
+  });
+  const { status, stdout } = await pawl("import", "--no-start");
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/"d" stays in Cursor.*"e" stays in Cursor.*settings\.json:1:\d+.*config\.toml:2:\d+/s);
+  expect(stdout).not.toContain("s3cr3t");
+  expect(Object.keys(read(USER_CONFIG).mcpServers)).toEqual(["c"]);
+});
