@@ -36,7 +36,7 @@ export async function sdkTools(reach: Reach, tools: ModelTools, surroundings: Su
     if (name === "run_code" && !repair) return executionIdFor({ idempotencyKey, principal: reach.options.principal });
     if (name !== "run_code" && name !== "wait_run") return undefined;
     const own = await reach.execution(String(name === "run_code" ? repair : id)).catch(() => undefined);
-    return own && (name === "run_code" ? successorIdOf(own.id) : own.id);
+    return own && (name === "run_code" ? successorIdOf(own.id, Date.parse(own.createdAt)) : own.id);
   }
 
   async function call(

@@ -19,7 +19,7 @@ export interface PendingAction {
   step?: string;
   /** What is unknown is the outcome of this effect's revert. */
   revert?: boolean;
-  /** In a repair: up to 20 effects of this tool that earlier executions made and no call has claimed. */
+  /** In a repair: up to 20 effects of this tool that earlier executions made and no call has claimed. Long `args` are cut text. */
   earlier?: EarlierEffect[];
 }
 

@@ -46,6 +46,8 @@ export interface SnippetDraft {
   input?: JsonSchema;
   /** Without it, a name that is taken is refused. */
   replace?: boolean;
+  /** Offers it to every principal. Without it, it is for the principal of the execution, if that has one. */
+  shared?: boolean;
 }
 
 export interface SnippetSummary {
@@ -56,6 +58,8 @@ export interface SnippetSummary {
   input?: JsonSchema;
   /** The connectors that it needs. */
   connectors: string[];
+  /** The only principal that may see it. */
+  principal?: string;
   savedAt: string;
   /** The execution that it was saved from. */
   executionId: string;

@@ -141,7 +141,7 @@ export interface Runtime {
   readonly snippet: {
     /** Saves the program of a completed execution. */
     save(id: string, draft: SnippetDraft): Promise<Snippet>;
-    list(): Promise<SnippetSummary[]>;
+    list(options?: CatalogOptions): Promise<SnippetSummary[]>;
     show(name: string): Promise<Snippet>;
     remove(name: string): Promise<void>;
     run(name: string, options?: RunOptions): Promise<Execution>;

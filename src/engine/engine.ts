@@ -6,7 +6,7 @@ import { requestRollback } from "./lifecycle/chain.ts";
 import { answer, approve, reject, resolve } from "./lifecycle/deciding.ts";
 import { listExecutions } from "./lifecycle/listing.ts";
 import { readArtifact } from "./lifecycle/read-artifact.ts";
-import { findSnippet, listSnippets, removeSnippet, saveSnippet } from "./lifecycle/snippets.ts";
+import { findSnippet, listSnippets, maySee, removeSnippet, saveSnippet } from "./lifecycle/snippets.ts";
 import { retry, run, runSnippet } from "./lifecycle/starting.ts";
 import { exportLines, streamEvents } from "./lifecycle/streams.ts";
 import type { EngineParts } from "./parts.ts";
@@ -77,7 +77,10 @@ export function createEngine(parts: EngineParts): Runtime {
     connectors: ({ waitMs, ...viewer } = {}) => whileOpen(() => catalog.summaries(viewer, waitMs)),
     snippet: {
       save: async (id, draft) => saveSnippet(services, (await desk.read(id)).state, draft),
-      list: () => whileOpen(() => listSnippets(store)),
+      list: (viewer = {}) =>
+        whileOpen(async () =>
+          (await listSnippets(store)).filter((each) => maySee(catalog.snippetViewer(viewer), each)),
+        ),
       show: (name) => whileOpen(() => findSnippet(store, name)),
       remove: (name) => whileOpen(() => removeSnippet(store, name)),
       run: (name, options = {}) => runSnippet(desk, name, options),

@@ -70,7 +70,9 @@ async function catalogText(reach: Reach, connectors: readonly ConnectorSummary[]
 
 async function snippetText(reach: Reach, connectors: readonly ConnectorSummary[]): Promise<string> {
   const names = new Set(connectors.map(({ name }) => name));
-  const usable = (await reach.runtime.snippet.list()).filter((each) => each.connectors.every((one) => names.has(one)));
+  const usable = (await reach.runtime.snippet.list({ principal: reach.options.principal })).filter((each) =>
+    each.connectors.every((one) => names.has(one)),
+  );
   if (usable.length === 0) return "";
   const listed = someOf(
     usable.map(({ name }) => name),

@@ -59,10 +59,12 @@ test("an abandoned execution expires, but no live one and none with an unknown o
   expect((await live).status).toBe("completed");
 });
 
-test("an approval that comes after the expiry sends nothing", async () => {
+test("a decision that comes after the expiry sends nothing", async () => {
   const { runtime, pass, sent } = aging();
   const { id } = await runtime.run("await t.write()");
+  const other = await runtime.run("await t.write().catch(() => t.lost())");
   pass(8);
+  expect((await runtime.reject(other.id, { continue: true })).status).toBe("expired");
   expect([(await runtime.approve(id)).status, sent]).toEqual(["expired", []]);
 });
 

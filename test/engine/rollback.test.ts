@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { ToolError } from "../../src/catalog/connector.ts";
 import { echo, gate, rig, write } from "./rig.ts";
 
@@ -87,6 +88,17 @@ describe("rollback", () => {
     expect([(await runtime.rollback(id)).status, reverted]).toEqual(["rolled_back", [2, 1]]);
   });
 
+  test("takes a revert whose result is lost as done", async () => {
+    let calls = 0;
+    const { tool } = undoable(
+      () => ++calls && Promise.reject(new ToolError("too_large", "accepted", { outcome: "applied" })),
+    );
+    const { runtime } = rig({ tools: { t: { tool } }, policy });
+    const { id } = await runtime.run("await t.tool(1)");
+    await runtime.rollback(id);
+    expect([(await runtime.rollback(id)).status, calls]).toEqual(["rolled_back", 1]);
+  });
+
   test("is refused while the execution is unfinished", async () => {
     const { runtime } = rig({ tools: { t: { write } } });
     await expect(runtime.rollback((await runtime.run("await t.write()")).id)).rejects.toThrow("is paused");
@@ -106,6 +118,15 @@ describe("an undo in the config", () => {
 
   test.each([
     ["is denied", { policy: { ...policy, deny: ["t.drop"] }, undo: undo({}) }, "denied"],
+    [
+      "is denied as its tool would read it",
+      {
+        tools: { t: { ...tools.t, drop: { ...write, input: z.object({ env: z.string().default("prod") }) } } },
+        policy: { ...policy, deny: [{ tool: "t.drop", when: { env: "prod" } }] },
+        undo: undo({}),
+      },
+      "denied",
+    ],
     ["lacks a part", { policy, undo: undo({ id: "$result.key" }) }, "$result.key"],
   ])("that %s is not sent", async (_name, options, reason) => {
     const { runtime, sent } = rig({ tools, ...options });
@@ -170,6 +191,30 @@ describe("a repair", () => {
     expect(reverted).toEqual([4, 3, 2, 1]);
     await runtime.retry(third.id, "await t.a(1)");
     expect(args).toEqual([1, 2, 3, 4, 1]);
+  });
+
+  test("asks about a read that was recorded as a write for want of trust", async () => {
+    const listing = { tools: [{ name: "stock", readOnly: true }] };
+    const { runtime } = rig({
+      connectors: [{ name: "t", trust: "untrusted", values: "json", list: async () => listing, call: async () => 5 }],
+      policy,
+    });
+    expect((await runtime.retry((await runtime.run("await t.stock(); null.x")).id)).status).toBe("paused");
+  });
+
+  test("reuses an effect that a person's edit turns a call into", async () => {
+    const { runtime, sent } = rig({ tools: { t: { write } }, policy });
+    const { id } = await runtime.retry((await runtime.run("await t.write(1); null.x")).id, "return t.write(2)");
+    expect([(await runtime.approve(id, { args: 1 })).result, sent.length]).toEqual([1, 1]);
+  });
+
+  test("of an execution that took over a pruned one's idempotency key is a new one", async () => {
+    const { runtime } = rig({ tools: { t: { write } }, policy });
+    const repair = async () =>
+      runtime.retry((await runtime.run("await t.write(1); null.x", { idempotencyKey: "k" })).id, "return 1");
+    const first = await repair();
+    await runtime.prune({ keepCount: 1 });
+    expect((await repair()).id).not.toBe(first.id);
   });
 
   test("asked for twice at once is made once", async () => {

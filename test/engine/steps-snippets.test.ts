@@ -61,11 +61,28 @@ describe("a snippet", () => {
   });
 
   test("runs under policy, and is refused wrong input or a missing connector", async () => {
-    const { runtime } = await saved();
+    const { runtime, another } = await saved();
     expect((await runtime.snippet.run("double", { input: { n: 4 } })).pending).toMatchObject([{ args: 8 }]);
     await expect(runtime.snippet.run("double", { input: {} })).rejects.toMatchObject({ code: "invalid_arguments" });
     const code = 'return codemode.run("double", { n: 1 }).catch((e) => e.code)';
-    expect((await runtime.run(code, { scope: ["other.*"] })).result).toBe("connector_missing");
+    expect((await another({ tools: {} }).run(code)).result).toBe("connector_missing");
+  });
+
+  test("is hidden from a scope that lacks its connectors, and from other principals unless it is shared", async () => {
+    const { runtime } = await saved();
+    const { id } = await runtime.run("return 1", { principal: "a" });
+    await runtime.snippet.save(id, { name: "private" });
+    await runtime.snippet.save(id, { name: "public", shared: true });
+    const code = `const tell = (call) => call.then(() => "seen", (e) => e.code + (e.hint.includes("mean") ? " with a hint" : ""));
+      return Promise.all([codemode.run(input), codemode.describe("snippet:" + input), codemode.run(input + "x")].map(tell))`;
+    const hidden = ["not_found", "not_found", "not_found"];
+    expect((await runtime.run(code, { input: "double", scope: ["other.*"] })).result).toEqual(hidden);
+    expect((await runtime.run(code, { input: "private", principal: "b" })).result).toEqual(hidden);
+    expect((await runtime.run(code, { input: "public", principal: "b" })).result).toEqual([
+      "seen",
+      "seen",
+      "not_found with a hint",
+    ]);
   });
 
   test("keeps, in an execution, the version that was first used", async () => {

@@ -12,6 +12,7 @@ interface SaveFlags {
   description?: string;
   inputSchema?: string;
   replace?: boolean;
+  shared?: boolean;
 }
 
 const SCHEMA_FILE: TextKind = { noun: "schema file", code: "invalid_argument", maxBytes: 1024 * 1024 };
@@ -29,10 +30,11 @@ export const define: DefineCommand = (command, perform) => {
     .option("--description <text>", "what it does (default: the execution's description)")
     .option("--input-schema <json>", "a JSON Schema for its input, or @FILE")
     .option("--replace", "replace a snippet of that name")
-    .action((id: string, name: string, { description, inputSchema, replace }: SaveFlags) =>
+    .option("--shared", "offer it to every principal, not only to the execution's")
+    .action((id: string, name: string, { description, inputSchema, replace, shared }: SaveFlags) =>
       inSession(async ({ runtime, output, json }) => {
         const input = await ifGiven(inputSchema, "--input-schema", readSchema);
-        const snippet = await runtime.snippet.save(id, { name, description, input, replace });
+        const snippet = await runtime.snippet.save(id, { name, description, input, replace, shared });
         if (json) output.json(snippet);
         else output.print(`Saved ${harmlessLine(name)} as version ${snippet.version}.`);
       }),

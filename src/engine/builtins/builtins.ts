@@ -120,7 +120,10 @@ export class Builtins {
       }),
     );
     const snippet =
-      this.#snippets.get(name) ?? (await findSnippet(this.#services.store, name, (work) => journal.persist(work)));
+      this.#snippets.get(name) ??
+      (await findSnippet(this.#services.store, name, this.#services.catalog.snippetViewer(start), (work) =>
+        journal.persist(work),
+      ));
     await checkSnippetUse(
       snippet,
       input,

@@ -175,15 +175,16 @@ export class Admission {
     claims: Claims,
   ): Reused | Question | undefined {
     const { state } = this.#journal;
-    if (state.inherited.length === 0 || call.attempts > 0 || call.approved) return undefined;
+    if (state.inherited.length === 0 || call.attempts > 0 || (call.approved && !call.edit)) return undefined;
     this.#inheritance ??= new Inheritance(state);
     if (!this.#inheritance.hasUnclaimed(path)) return undefined;
-    const reuses = this.#inheritance.match(path, call.request.value);
+    const reuses = this.#inheritance.match(path, argumentsText(call));
     const effect = reuses === undefined ? undefined : state.inherited[reuses];
     if (!effect) {
       return { reason: "an earlier execution made other calls to this tool, and this may repeat one", personal: true };
     }
-    if (claims.stale || effect.endpoint !== index.snapshot.endpoint) {
+    // A read whose claim is not believed was recorded as a write, but its result ages like any read's.
+    if (claims.stale || tool.definition.readOnly || effect.endpoint !== index.snapshot.endpoint) {
       return { reason: "an earlier execution made this call, but its result may be out of date", personal: true };
     }
     const head = { type: "settled", at: 0, seq: call.seq, tool: tool.definition.name, reuses } as const;

@@ -2,6 +2,7 @@ import type { ConnectorSummary, Unavailable } from "../../api/catalog.ts";
 import type { Connector } from "../../catalog/connector.ts";
 import { nearest } from "../../catalog/nearest.ts";
 import { PawlError } from "../../errors.ts";
+import type { SnippetViewer } from "../lifecycle/snippets.ts";
 import { scopeReaches } from "../policy/policy.ts";
 import type { Services } from "../services.ts";
 import { compact } from "../views/fields.ts";
@@ -28,6 +29,13 @@ export class Catalog {
     return [...this.services.connectors.values()]
       .map((connector) => ({ connector, global: this.services.globals.get(connector.name) ?? connector.name }))
       .filter(({ connector, global }) => scopeReaches(scope, [connector.name, global]));
+  }
+
+  snippetViewer(viewer: Viewer): SnippetViewer {
+    return {
+      principal: viewer.principal,
+      connectors: viewer.scope && this.connectors(viewer).map(({ connector }) => connector.name),
+    };
   }
 
   async survey(viewer: Viewer, waitMs?: number): Promise<Survey> {

@@ -6,7 +6,7 @@ import { BUILTIN_DECLARATIONS } from "../../catalog/types/builtins.ts";
 import { declareConnectors } from "../../catalog/types/declarations.ts";
 import { describeConnector, describeSnippet, describeTool, describeType } from "../../catalog/types/describe.ts";
 import { PawlError } from "../../errors.ts";
-import { findSnippet, listSnippets } from "../lifecycle/snippets.ts";
+import { findSnippet, listSnippets, maySee } from "../lifecycle/snippets.ts";
 import { compact as withoutUndefined } from "../views/fields.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listed } from "./listings.ts";
@@ -69,14 +69,20 @@ async function describePath(
   const { store } = catalog.services;
   if (path === "codemode") return { text: BUILTIN_DECLARATIONS, omitted: [] };
   if (path.startsWith("snippet:"))
-    return describeSnippet(await findSnippet(store, path.slice("snippet:".length)), maxLength);
+    return describeSnippet(
+      await findSnippet(store, path.slice("snippet:".length), catalog.snippetViewer(viewer)),
+      maxLength,
+    );
   // A connector's name may itself hold a dot, so the longest that fits is meant.
   const [name] = catalog
     .connectors(viewer)
     .flatMap(({ connector, global }) => [global, connector.name])
     .filter((each) => path.startsWith(each) && /^($|[.#[])/.test(path.slice(each.length)))
     .sort((a, b) => b.length - a.length);
-  const snippet = name === undefined ? (await listSnippets(store)).find((each) => each.name === path) : undefined;
+  const snippet =
+    name === undefined
+      ? (await listSnippets(store)).find((each) => each.name === path && maySee(catalog.snippetViewer(viewer), each))
+      : undefined;
   if (snippet) return describeSnippet(snippet, maxLength);
   const connector = await whole(catalog, viewer, await catalog.one(viewer, name ?? path.replace(/[.#[].*/s, "")));
   const rest = path.slice(name?.length);

@@ -4,7 +4,7 @@ import { createSearchIndex } from "../../catalog/search/search-index.ts";
 import { signatureOf, snippetSignature } from "../../catalog/types/describe.ts";
 import { PawlError } from "../../errors.ts";
 import type { IndexedTool } from "../calls/tool-index.ts";
-import { listSnippets } from "../lifecycle/snippets.ts";
+import { listSnippets, maySee } from "../lifecycle/snippets.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listed } from "./listings.ts";
 import { entryOf, isVisible, type Viewer } from "./viewer.ts";
@@ -57,12 +57,12 @@ export async function search(
   const { services } = catalog;
   const { listed, unavailable } = await catalog.survey(viewer, WAIT_MS);
   const index = indexFor(catalog, listed, await listSnippets(services.store));
-  const reached = new Set(catalog.connectors(viewer).map(({ connector }) => connector.name));
+  const snippetViewer = catalog.snippetViewer(viewer);
   const hidesTools =
     viewer.scope !== undefined || services.policy.rules.deny?.length || viewer.pinnedPolicy?.rules.deny?.length;
   const filter = (item: Item): boolean =>
     "snippet" in item
-      ? item.snippet.connectors.every((name) => reached.has(name))
+      ? maySee(snippetViewer, item.snippet)
       : !hidesTools || isVisible(services, viewer, item.listed, item.tool);
   const { items, total } = index.search(query, { limit: Math.min(limit, MAX_LIMIT), filter });
   const results = await Promise.all(items.map((item) => hitOf(catalog, viewer, item)));

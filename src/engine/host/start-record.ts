@@ -17,9 +17,9 @@ export function executionIdFor({ idempotencyKey, principal }: RunOptions): strin
   return hash.digest("hex").slice(0, ID_DIGITS);
 }
 
-/** Derived, so that an execution can have only one. */
-export function successorIdOf(id: string): string {
-  return createHash("sha256").update(`retry of ${id}`).digest("hex").slice(0, ID_DIGITS);
+/** Derived, so that an execution can have only one. The time tells apart executions that had one idempotency key. */
+export function successorIdOf(id: string, createdAt: number): string {
+  return createHash("sha256").update(`retry of ${id} ${createdAt}`).digest("hex").slice(0, ID_DIGITS);
 }
 
 export function checkLabel(name: string, value: unknown): void {

@@ -70,7 +70,7 @@ export async function beginRepair(
   options: RetryOptions,
 ): Promise<Repair> {
   const { state } = reader;
-  const id = successorIdOf(state.id);
+  const id = successorIdOf(state.id, state.start.at);
   for (;;) {
     checkFinished(state, "retried");
     if (state.successor !== undefined && (await services.store.get(id))) throw notLast(state, "retried", `Use ${id}.`);

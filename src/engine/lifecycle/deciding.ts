@@ -28,11 +28,15 @@ async function record(
   await recordDecisions(desk.services, desk.host, reader, by, plan);
 }
 
+/** Whether or not housekeeping has come by, a decision this late must not set going what was left so long ago. */
+async function expired(desk: Desk, reader: JournalReader): Promise<boolean> {
+  return reader.state.paused && (await desk.housekeeping.expireIfDue(reader));
+}
+
 export async function approve(desk: Desk, prefix: string, options: ApproveOptions): Promise<Execution> {
   const reader = await desk.read(prefix);
   const { state, length } = reader;
-  // Whether or not housekeeping has come by, an approval this late must not send what was asked for so long ago.
-  if (state.paused && (await desk.housekeeping.expireIfDue(reader))) return desk.follow(state.id, length, options);
+  if (await expired(desk, reader)) return desk.follow(state.id, length, options);
   const seqs = options.seqs?.length ? options.seqs : awaitingApproval(state, "approve");
   const value =
     options.args === undefined ? undefined : await editedArguments(desk.services, state, seqs, options.args);
@@ -82,6 +86,7 @@ async function editedArguments(
 export async function reject(desk: Desk, prefix: string, options: RejectOptions): Promise<Execution> {
   const reader = await desk.read(prefix);
   const { state, length } = reader;
+  if (await expired(desk, reader)) return desk.follow(state.id, length, options);
   const { reason } = options;
   checkLabel("reason", reason);
   const seqs = options.seqs?.length ? options.seqs : awaitingApproval(state, "reject");
@@ -113,6 +118,7 @@ export async function answer(
 ): Promise<Execution> {
   const reader = await desk.read(prefix);
   const { state, length } = reader;
+  if (await expired(desk, reader)) return desk.follow(state.id, length, options);
   const inputs = state.calls[seq - 1]?.inputs ?? [];
   const { faults } = await checkArguments({ name: "answer", input: inputs.at(-1)?.request.schema }, given);
   if (faults.length > 0) throw new PawlError("invalid_arguments", `The answer does not fit: ${faults.join("; ")}`);

@@ -31,7 +31,7 @@ export async function saveSnippet(
       hint: "Only a program that has completed can be saved.",
     });
   }
-  const { source: code } = state.start;
+  const { source: code, principal } = state.start;
   const snippet: Snippet = {
     name,
     description,
@@ -43,6 +43,7 @@ export async function saveSnippet(
     connectors: state.start.connectors
       .filter((each) => state.pins.has(each.name) || mentions(code, each.global))
       .map((each) => each.name),
+    ...(principal !== undefined && !draft.shared && { principal }),
     savedAt: new Date(clock.now()).toISOString(),
     executionId: state.id,
     code,
@@ -73,6 +74,18 @@ async function checkSchema(input: SnippetDraft["input"]): Promise<void> {
   if (fault) throw new PawlError("invalid_argument", `The input schema is not usable JSON Schema: ${fault}`);
 }
 
+/** Whose view of the snippets is wanted. With no principal it is the operator's, who sees everyone's. */
+export interface SnippetViewer {
+  principal?: string | undefined;
+  /** The connectors in its scope, if it has one. */
+  connectors?: readonly string[] | undefined;
+}
+
+export function maySee({ principal, connectors }: SnippetViewer, snippet: SnippetSummary): boolean {
+  const isTheirs = principal === undefined || snippet.principal === undefined || snippet.principal === principal;
+  return isTheirs && (!connectors || snippet.connectors.every((name) => connectors.includes(name)));
+}
+
 export async function listSnippets(store: Store): Promise<SnippetSummary[]> {
   return (await store.listDocuments(NAMESPACE)).map(({ value }) => {
     const { code: _code, ...summary } = JSON.parse(value) as Snippet;
@@ -84,13 +97,17 @@ export async function listSnippets(store: Store): Promise<SnippetSummary[]> {
 export async function findSnippet(
   store: Store,
   name: string,
+  viewer: SnippetViewer = {},
   through = <T>(work: () => Promise<T>): Promise<T> => work(),
 ): Promise<Snippet> {
   const stored = NAME.test(name) ? await through(() => store.getDocument(NAMESPACE, name)) : undefined;
-  if (stored) return JSON.parse(stored.value) as Snippet;
+  const found = stored && (JSON.parse(stored.value) as Snippet);
+  if (found && maySee(viewer, found)) return found;
   const near = nearest(
     String(name),
-    (await through(() => listSnippets(store))).map((snippet) => snippet.name),
+    (await through(() => listSnippets(store)))
+      .filter((snippet) => maySee(viewer, snippet))
+      .map((snippet) => snippet.name),
   );
   throw new PawlError("not_found", `There is no snippet "${String(name).slice(0, 200)}".`, {
     hint: near ? `Did you mean "${near}"?` : "`pawl snippet list` shows the saved ones.",

@@ -62,7 +62,7 @@ export async function retry(
 export async function runSnippet(desk: Desk, name: string, options: RunOptions): Promise<Execution> {
   desk.checkOpen();
   const { store, globals } = desk.services;
-  const snippet = await findSnippet(store, name);
+  const snippet = await findSnippet(store, name, desk.services.catalog.snippetViewer(options));
   const connectors = [...globals].filter((spellings) => scopeReaches(options.scope, spellings)).map(([each]) => each);
   await checkSnippetUse(snippet, options.input, connectors);
   return run(desk, snippet.code, {

@@ -83,7 +83,7 @@ export class RollbackDrive implements Driver {
     while (!journal.leaseHeld) await journal.confirm();
     this.#attempt?.send();
     const answer = await answered;
-    if (answer.kind === "value") this.#record(effect, "done");
+    if (answer.kind === "value" || (answer.kind === "failed" && answer.applied)) this.#record(effect, "done");
     else if (answer.kind === "unsent") this.#record(effect, "due");
     else if (answer.kind === "unanswered") this.#record(effect, "unknown", answer.reason);
     else

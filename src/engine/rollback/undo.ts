@@ -40,6 +40,9 @@ export async function sendingToRevert(
   const head = { seq: effect.seq, idempotencyKey: `${executionId}:${seq}:revert`, write: true, transform: () => null };
   if (undo) return { ...head, ...(await configured(services, state, toolbox, undo, subject)) };
   const revert = tool?.definition.revertible ? connector.revert?.bind(connector) : undefined;
+  if (!revert && tool?.definition.readOnly) {
+    throw new Error('it says that it only reads, but that counts only with "trust": true or under hints.readOnly');
+  }
   if (!revert) throw new Error("its tool has no revert, and the config names no undo for it");
   const perform: Way["perform"] = (context) => revert(effect.tool, subject.args, subject.result, context);
   return { ...head, source, path, timeoutMs: tool?.definition.timeoutMs, perform };
@@ -60,8 +63,10 @@ async function configured(
   const args = argumentsFor(connector, encode(fill(undo.args ?? {}, subject)));
   const paths = pathsOf(connector.name, global, tool);
   const path = `${connector.name}.${definition.name}`;
-  const rulings = [services.policy, toolbox.pinnedPolicy].map((policy) =>
-    judge(policy, { paths, trust: connector.trust, claims: definition }, args),
+  const read = (await definition.interpret?.(args)) ?? args;
+  const subjectOfRules = { paths, trust: connector.trust, claims: definition };
+  const rulings = [services.policy, toolbox.pinnedPolicy].flatMap((policy) =>
+    [args, read].map((each) => judge(policy, subjectOfRules, each)),
   );
   const denial = rulings.find((ruling) => ruling.verdict === "deny");
   if (denial) throw new Error(`its undo ${path} is denied: ${denial.reason}`);

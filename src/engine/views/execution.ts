@@ -20,6 +20,7 @@ import { restore } from "../stored-values.ts";
 import { compact, isoTime, shown, stepNameOf } from "./fields.ts";
 
 const MAX_EARLIER = 20;
+const MAX_EARLIER_LENGTH = 2000;
 
 export function summaryOf(entry: IndexEntry): ExecutionSummary {
   const { id, description, status, principal } = entry;
@@ -55,7 +56,7 @@ export async function executionOf(services: Services, state: ExecutionState): Pr
       reason,
       line: request.line,
       step: stepNameOf(call),
-      earlier: kind === "approval" ? earlier.get(tool) : undefined,
+      earlier: kind === "approval" ? takeEarlier(earlier, tool) : undefined,
     });
   });
   return compact({
@@ -93,12 +94,20 @@ function effectOf(state: ExecutionState, call: Call): Effect | undefined {
   return compact({ seq, tool: pathOf(call), state: now, reused: originOf(state, call) });
 }
 
-function earlierOf(record: InheritedRecord): EarlierEffect {
+/** The first call that waits on a tool shows its earlier effects. The calls after it show one, so that the view stays small. */
+function takeEarlier(byTool: Map<string, EarlierEffect[]>, tool: string): EarlierEffect[] | undefined {
+  const effects = byTool.get(tool);
+  if (effects) byTool.set(tool, effects.slice(0, 1));
+  return effects;
+}
+
+function earlierOf(record: InheritedRecord, maxLength = Number.POSITIVE_INFINITY): EarlierEffect {
   const values = isReference(record.value) ? undefined : inheritedValues(record);
+  const text = values?.edited ?? values?.asked;
   return {
     origin: record.origin,
     tool: `${record.connector}.${record.tool}`,
-    args: shown(values?.edited ?? values?.asked),
+    args: text && text.length > maxLength ? `${text.slice(0, maxLength)}…` : shown(text),
   };
 }
 
@@ -107,7 +116,8 @@ function earlierByTool(state: ExecutionState): Map<string, EarlierEffect[]> {
   for (const [index, record] of state.waiting.size > 0 ? state.inherited.entries() : []) {
     const tool = `${record.connector}.${record.tool}`;
     const effects = byTool.get(tool) ?? [];
-    if (!state.claims.has(index) && effects.length < MAX_EARLIER) byTool.set(tool, [...effects, earlierOf(record)]);
+    if (!state.claims.has(index) && effects.length < MAX_EARLIER)
+      byTool.set(tool, [...effects, earlierOf(record, MAX_EARLIER_LENGTH)]);
   }
   return byTool;
 }
