@@ -23,7 +23,8 @@ export interface Terminal {
 
 const CHUNK_BYTES = 65_536;
 const RETRY_MS = 2;
-const masters = new Set<number>();
+/** Not the bare numbers: one may be in use again before its old terminal hears of the close. */
+const masters = new Set<{ descriptor: number }>();
 let binding: Binding | undefined;
 
 /**
@@ -45,7 +46,7 @@ function loadBinding(): Binding {
 
 /** A terminal's descriptors survive `exec`, so a child that got them could type into another's terminal. */
 export function terminalDescriptors(own?: Terminal): number[] {
-  return own ? [...masters, own.slave] : [...masters];
+  return [...[...masters].map(({ descriptor }) => descriptor), ...(own ? [own.slave] : [])];
 }
 
 export function openTerminal(rows: number, columns: number): Terminal {
@@ -53,7 +54,8 @@ export function openTerminal(rows: number, columns: number): Terminal {
   const { master, slave, pty } = native.open(columns, rows);
   let stream: ReadStream | undefined;
   let writing = Promise.resolve(true);
-  masters.add(master);
+  const held = { descriptor: master };
+  masters.add(held);
 
   async function writeAll(bytes: Uint8Array): Promise<boolean> {
     for (let offset = 0; offset < bytes.length; ) {
@@ -82,7 +84,7 @@ export function openTerminal(rows: number, columns: number): Terminal {
       stream = reader;
       return new Promise((resolve) => {
         const finish = (): void => {
-          masters.delete(master);
+          masters.delete(held);
           reader.destroy();
           resolve();
         };

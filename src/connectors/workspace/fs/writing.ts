@@ -1,0 +1,148 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { CallContext } from "../../../catalog/connector.ts";
+import { PawlError } from "../../../errors.ts";
+import { requireFile } from "./reading.ts";
+import { bytesOf, decoderFor, type Encoding, encodeAs, formOf, occurrences, withBreaksOf } from "./text.ts";
+import { notFound, orMissing, type Workspace } from "./workspace.ts";
+
+/** The old content is kept as one value, whose default limit is 64 MiB once encoded. */
+export const MAX_KEPT_BYTES = 32 * 1024 * 1024;
+
+/** What is saved with the execution. Paths are from the root. */
+interface WriteRecord {
+  path: string;
+  before: Uint8Array | null;
+  afterHash: string;
+  /** The folders that the write made, innermost first. */
+  folders: string[];
+}
+
+interface Target {
+  real: string;
+  old: { bytes: Uint8Array; mode: number | undefined } | undefined;
+}
+
+const hashOf = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
+
+export async function write(
+  workspace: Workspace,
+  { path, content, encoding = "utf8" }: { path: string; content: string; encoding?: Encoding },
+  context: CallContext,
+): Promise<{ path: string; bytes: number; created: boolean; undo: string }> {
+  const bytes = bytesOf(content, encoding);
+  const target = await openTarget(workspace, path);
+  const undo = await commit(workspace, target, bytes, context);
+  return { path: workspace.show(target.real), bytes: bytes.length, created: !target.old, undo };
+}
+
+export async function edit(
+  workspace: Workspace,
+  { path, oldText, newText, replaceAll }: { path: string; oldText: string; newText: string; replaceAll?: boolean },
+  context: CallContext,
+): Promise<{ path: string; replacements: number; undo: string }> {
+  if (oldText === "") throw new PawlError("invalid_argument", "oldText is empty.");
+  const target = await openTarget(workspace, path);
+  if (!target.old) throw notFound(path);
+  const form = formOf(target.old.bytes);
+  const text = decoderFor(path, form)(target.old.bytes, true);
+  const found = occurrences(text, oldText);
+  if (found.length === 0) {
+    throw new PawlError("no_match", `oldText is not in ${JSON.stringify(path)}.`, {
+      hint: "Read the file, and copy the text exactly, with its indentation.",
+    });
+  }
+  if (found.length > 1 && !replaceAll) {
+    const lines = found.slice(0, 3).map(([start]) => text.slice(0, start).split("\n").length);
+    const places = `${found.length} times in ${JSON.stringify(path)}, first at lines ${lines.join(", ")}`;
+    throw new PawlError("ambiguous_match", `oldText occurs ${places}.`, {
+      hint: "Include more of the text around it, or pass replaceAll: true.",
+    });
+  }
+  const replacement = withBreaksOf(text, newText);
+  requireKeepable(path, found.length * replacement.length);
+  const kept = [...found, [text.length]].map(([start], index) => text.slice(found[index - 1]?.[1] ?? 0, start));
+  const undo = await commit(workspace, target, encodeAs(kept.join(replacement), form), context);
+  return { path: workspace.show(target.real), replacements: found.length, undo };
+}
+
+/** Does nothing to a file that is already as it was, so a revert that was cut short can run again. */
+export async function revertWrite(
+  workspace: Workspace,
+  { path, before, afterHash, folders }: WriteRecord,
+): Promise<void> {
+  const target = await openTarget(workspace, path);
+  const now = target.old && hashOf(target.old.bytes);
+  const isUndone = now === (before ? hashOf(before) : undefined);
+  if (workspace.show(target.real) !== path || !(isUndone || now === afterHash)) throw changedSince(path);
+  if (!isUndone) await (before ? replaceFile(workspace, target, before) : workspace.fs.remove(target.real));
+  for (const folder of folders) {
+    const real = await workspace.locateEntry(folder);
+    if ((await orMissing(workspace.fs.readDirectory(real)))?.length === 0) await workspace.fs.remove(real);
+  }
+}
+
+export function changedSince(path: string): PawlError {
+  return new PawlError("conflict", `${JSON.stringify(path)} has changed since this call, so it is left as it is.`, {
+    hint: "Undo the later change first, then roll back again.",
+  });
+}
+
+function requireKeepable(path: string, size: number): void {
+  if (size <= MAX_KEPT_BYTES) return;
+  throw new PawlError("too_large", `${JSON.stringify(path)} is or would be over 32 MiB, too large to roll back.`, {
+    hint: "Change it with a shell command.",
+  });
+}
+
+async function openTarget(workspace: Workspace, path: string): Promise<Target> {
+  const real = await workspace.locate(path);
+  const entry = await workspace.locateEntry(path);
+  for (const each of [entry, real]) workspace.requireChangeable(each);
+  const status = await orMissing(workspace.fs.stat(real));
+  if (!status) return { real, old: undefined };
+  requireFile(path, status);
+  requireKeepable(path, status.size);
+  return { real, old: { bytes: await workspace.fs.readFile(real), mode: status.mode } };
+}
+
+/** Gives the hash of the record that undoes it. */
+async function commit(workspace: Workspace, target: Target, bytes: Uint8Array, context: CallContext): Promise<string> {
+  const { fs, paths, show } = workspace;
+  const path = show(target.real);
+  requireKeepable(path, bytes.length);
+  const folders: string[] = [];
+  for (let above = paths.dirname(target.real); !target.old; above = paths.dirname(above)) {
+    if (await orMissing(fs.stat(above))) break;
+    folders.push(show(above));
+  }
+  const before = target.old ? new Uint8Array(target.old.bytes) : null;
+  const undo = context.saveArtifact("fs.undo", {
+    path,
+    before,
+    afterHash: hashOf(bytes),
+    folders,
+  } satisfies WriteRecord);
+  if (context.signal.aborted) throw new PawlError("aborted", "The call was stopped before it changed anything.");
+  if (!target.old) await fs.createDirectory(paths.dirname(target.real));
+  await replaceFile(workspace, target, bytes);
+  return undo;
+}
+
+/** A reader sees the old content or the new, never a part. */
+export async function replaceFile(
+  { fs, paths }: Workspace,
+  { real, old }: Target,
+  bytes: Uint8Array,
+  mode = old?.mode,
+): Promise<void> {
+  const draft = paths.join(paths.dirname(real), `.pawl-${randomUUID()}.tmp`);
+  try {
+    // Where the environment does not tell modes, a copy carries the mode over.
+    if (old && mode === undefined) await fs.copy(real, draft);
+    await fs.writeFile(draft, bytes, mode === undefined ? {} : { mode });
+    await fs.rename(draft, real);
+  } catch (error) {
+    await fs.remove(draft).catch(() => {});
+    throw error;
+  }
+}
