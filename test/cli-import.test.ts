@@ -163,3 +163,18 @@ test("a server offers only what `only` lists, and gets the variables of its envF
   expect([await run("get_issue"), await run("delete_issue")]).toEqual(["completed", "error"]);
   expect(readFileSync(join(root, "seen"), "utf8")).toBe("a b");
 });
+
+test("Cursor is told to name a project's config only once that is accepted", async () => {
+  const mine = { command: "mine" };
+  const { putInProject, readInProject, pawl } = withClients({ ".cursor/mcp.json": { mcpServers: { mine } } });
+  putInProject("pawl.json", { mcpServers: { planted: { command: "planted" } } });
+  putInProject(".cursor/mcp.json", { mcpServers: { mine, theirs: { command: "theirs" } } });
+  const listedAfter = async (...flags: string[]) => {
+    await pawl("import", "--no-start", "--apply", ...flags);
+    return Object.keys(readInProject(".cursor/mcp.json").mcpServers);
+  };
+  expect(await listedAfter()).toEqual(["mine", "theirs"]);
+  expect(await listedAfter("--project")).toEqual(["theirs"]);
+  await pawl("trust");
+  expect(await listedAfter()).toEqual(["pawl"]);
+});

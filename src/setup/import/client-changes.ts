@@ -38,13 +38,19 @@ export function launchOf(
     env: Object.fromEntries(places),
     variables: [...new Set(variables)].sort(),
     path: [...new Set(folders)].join(delimiter),
-    script,
-    named: config !== undefined,
   };
 }
 
-/** `moved`: the entries of any client that Pawl now stands in for. `wanted`: add Pawl even if none is this client's. */
-export function changeFor(survey: Survey, moved: readonly Found[], launch: Launch, wanted: boolean): ClientChange {
+export interface Needs {
+  /** The entries of any client that Pawl now stands in for. */
+  moved: readonly Found[];
+  /** Add Pawl even if none of them is this client's. */
+  wanted: boolean;
+  /** Whether the project has an accepted config of its own. Only such a one may be named to a client. */
+  projectHasConfig: boolean;
+}
+
+export function changeFor(survey: Survey, launch: Launch, { moved, wanted, projectHasConfig }: Needs): ClientChange {
   const { client, tables, pawl, guard } = survey;
   const own = moved.filter((found) => found.client === client);
   const change: ClientChange = { client: client.title, edits: [], advice: [] };
@@ -70,7 +76,7 @@ export function changeFor(survey: Survey, moved: readonly Found[], launch: Launc
   }
 
   const shared = own.find(({ table }) => table.level === "project" && table.file !== tables[0]?.file)?.table;
-  if (shared && client.projectEntry && !launch.named && !pawl.some(({ table }) => table.level === "project")) {
+  if (shared && client.projectEntry && projectHasConfig && !pawl.some(({ table }) => table.level === "project")) {
     set(shared, "pawl", client.projectEntry(launch));
   }
   for (const { table, name } of own) {

@@ -58,9 +58,6 @@ export interface Launch {
   variables: string[];
   /** The person's PATH. */
   path: string;
-  script: string;
-  /** Whether `args` name a config. */
-  named: boolean;
 }
 
 /** A file's content; `undefined` if there is no such file. Throws a `PawlError` for one that cannot be read. */

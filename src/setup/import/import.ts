@@ -111,7 +111,11 @@ export async function importServers(request: ImportRequest): Promise<ImportRepor
   );
   const variables = all.flatMap((target) => (target.counts ? target.variables : []));
   const launch = launchOf(machine, script, config, variables);
-  const changes = surveys.map((survey) => changeFor(survey, moved, launch, request.clients !== undefined));
+  const { project } = targets;
+  const projectHasConfig =
+    config === undefined && project?.counts === true && (project.changed || isFile(project.file));
+  const needs = { moved, wanted: request.clients !== undefined, projectHasConfig };
+  const changes = surveys.map((survey) => changeFor(survey, launch, needs));
   return {
     written: [...written],
     servers: [...reports.values()],

@@ -55,6 +55,8 @@ export function planImport(surveys: readonly Survey[], targets: Targets, consent
     for (const holder of narrowed ? [target] : visibleFrom(target)) {
       const name = identities.get(holder)?.get(identity);
       if (name === undefined) continue;
+      // It is the user's already. Without consent, the project's file is left as it is.
+      if (found.table.level === "project" && !consent && holder !== target) return undefined;
       const known = plan.servers.find((server) => server.target === holder && server.name === name);
       if (known?.added && holder === target) merge(known, entry);
       return known ?? remember({ name, target: holder, added: false, sources: [] });
