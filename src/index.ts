@@ -37,6 +37,7 @@ export type {
   SnippetSummary,
   StandingRule,
 } from "./api/lifecycle.ts";
+export type { Manifest, PartState } from "./api/manifest.ts";
 export type {
   ApproveOptions,
   DecisionOptions,

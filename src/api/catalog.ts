@@ -12,10 +12,10 @@ export interface SearchOptions extends CatalogOptions {
 }
 
 export interface SearchHit {
-  kind: "tool" | "snippet";
-  /** What a program writes, and what `describe` takes: `connector.tool`, or `snippet:NAME`. */
+  kind: "tool" | "snippet" | "skill";
+  /** What a program writes, and what `describe` takes: `connector.tool`, `snippet:NAME` or `skill:NAME`. */
   path: string;
-  /** Empty for a snippet. */
+  /** Empty for a snippet or a skill. */
   connector: string;
   /** The tool's original name. */
   name: string;
@@ -55,7 +55,7 @@ export interface TypesOptions extends CatalogOptions {
 
 export interface Description {
   path: string;
-  /** TypeScript declarations. */
+  /** TypeScript declarations, or a skill's instructions. */
   text: string;
   /** Paths that did not fit, each of which `describe` takes. */
   omitted: string[];

@@ -22,6 +22,7 @@ import type {
   SnippetSummary,
   StandingRule,
 } from "./lifecycle.ts";
+import type { Manifest } from "./manifest.ts";
 
 /** For any method that carries an execution on until it pauses or ends. */
 export interface FollowOptions {
@@ -128,9 +129,9 @@ export interface Runtime {
   export(id: string): AsyncIterable<string>;
   /** Expires what was left waiting and removes what finished long ago. */
   prune(options?: PruneOptions): Promise<PruneReport>;
-  /** Finds tools and snippets by what they do. */
+  /** Finds tools, snippets and skills by what they do. */
   search(query: string, options?: SearchOptions): Promise<SearchResults>;
-  /** The declarations of a connector, `connector.tool`, `connector#Type` or `snippet:NAME`, within a size budget. */
+  /** The declarations of a connector, `connector.tool`, `connector#Type` or `snippet:NAME`, or the text of `skill:NAME`, within a size budget. */
   describe(path: string, options?: DescribeOptions): Promise<Description>;
   /** A `.d.ts` of one connector, or of all, that compiles alone. */
   types(connector?: string, options?: TypesOptions): Promise<string>;
@@ -138,6 +139,8 @@ export interface Runtime {
   tools(connector: string, options?: CatalogOptions): Promise<ToolInfo[]>;
   /** Each connector's state. Servers whose tools are not cached are started. */
   connectors(options?: ConnectorsOptions): Promise<ConnectorSummary[]>;
+  /** Tries each part, which starts the sandbox, the environment and the connectors, and says which are degraded. */
+  manifest(): Promise<Manifest>;
   readonly snippet: {
     /** Saves the program of a completed execution. */
     save(id: string, draft: SnippetDraft): Promise<Snippet>;

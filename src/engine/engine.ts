@@ -75,6 +75,7 @@ export function createEngine(parts: EngineParts): Runtime {
     tools: (connector, viewer = {}) =>
       whileOpen(async () => (await import("./catalog/describe.ts")).tools(catalog, viewer, connector)),
     connectors: ({ waitMs, ...viewer } = {}) => whileOpen(() => catalog.summaries(viewer, waitMs)),
+    manifest: () => whileOpen(async () => (await import("./manifest.ts")).manifestOf(services, parts.inspector)),
     snippet: {
       save: async (id, draft) => saveSnippet(services, (await desk.read(id)).state, draft),
       list: (viewer = {}) =>

@@ -1,5 +1,7 @@
+import type { Manifest } from "../api/manifest.ts";
 import type { Claims, Connector, Credentials } from "../catalog/connector.ts";
 import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
+import type { SkillSource } from "../catalog/skill.ts";
 import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Clock } from "../journal/clock.ts";
 import type { Limits } from "../journal/limits.ts";
@@ -53,6 +55,19 @@ export interface Retention {
   automatic?: boolean;
 }
 
+export interface WorkspaceReport extends Pick<Manifest, "environment" | "confinement" | "skills"> {
+  /** By connector: what one that lists its tools still lacks. */
+  shortcomings?: ReadonlyMap<string, { reason: string; remedy: string }>;
+}
+
+/** What only the maker of an engine's parts can tell its manifest. */
+export interface Inspector {
+  store?: string;
+  executor?: string;
+  /** Never rejects. */
+  workspace?(): Promise<WorkspaceReport>;
+}
+
 /** What an engine is made of. It closes none of them. */
 export interface EngineParts {
   store: Store;
@@ -60,6 +75,8 @@ export interface EngineParts {
   artifacts?: ArtifactStore;
   executor: Executor;
   connectors: readonly Connector[];
+  skills?: SkillSource;
+  inspector?: Inspector;
   policy?: PolicyRules;
   hints?: Hints;
   /** By `connector.tool`. It is used in place of the tool's own `revert`. */

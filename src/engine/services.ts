@@ -1,6 +1,7 @@
 import type { Connector } from "../catalog/connector.ts";
 import { connectorGlobals } from "../catalog/names.ts";
 import type { Undo } from "../catalog/rules.ts";
+import type { SkillSource } from "../catalog/skill.ts";
 import { PawlError } from "../errors.ts";
 import type { ArtifactStore } from "../journal/artifact-store.ts";
 import { type Clock, systemClock } from "../journal/clock.ts";
@@ -36,6 +37,7 @@ export interface Services {
   connectors: ReadonlyMap<string, Connector>;
   /** Each connector's global in a program. */
   globals: ReadonlyMap<string, string>;
+  skills: SkillSource | undefined;
   limits: Limits;
   policy: Policy;
   /** `policy` as a start record pins it. */
@@ -70,6 +72,7 @@ export function createServices(parts: EngineParts): Services {
     store,
     artifacts: parts.artifacts,
     digests: new Digests(store),
+    skills: parts.skills,
     undo: parts.undo ?? {},
     retention: parts.retention ?? {},
     executor,

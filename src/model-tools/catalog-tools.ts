@@ -10,7 +10,7 @@ const LEAST_DESCRIBE_LENGTH = 500;
 const ASKS = { never: "", sometimes: " [may ask approval]", always: " [asks approval]" };
 
 function hitText({ kind, path, description, signature, asks }: SearchHit): string {
-  const comment = `${kind === "snippet" ? ` ${path}` : ""}${ASKS[asks]} ${oneLine(description, 50)}`.trimEnd();
+  const comment = `${kind === "tool" ? "" : ` ${path}`}${ASKS[asks]} ${oneLine(description, 50)}`.trimEnd();
   return `${comment && `//${comment}\n`}${clip(signature, 200)}`;
 }
 
@@ -57,7 +57,7 @@ export function catalogOffers(reach: Reach): Offer[] {
       {
         name: "describe",
         description:
-          'Get the TypeScript types and documentation of "connector.tool", "connector" (with its instructions), "connector#Type", "snippet:NAME" or "codemode" (the built-ins).',
+          'Get the TypeScript types and documentation of "connector.tool", "connector" (with its instructions), "connector#Type", "snippet:NAME", "skill:NAME" or "codemode" (the built-ins).',
         inputSchema: objectOf({ path: { type: "string" } }, ["path"]),
         readOnly: true,
       },

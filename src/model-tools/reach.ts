@@ -1,6 +1,7 @@
 import type { CatalogOptions, ConnectorSummary } from "../api/catalog.ts";
 import type { ExecutionDetail } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
+import { SKILL_PREFIX } from "../catalog/skill.ts";
 import { PawlError } from "../errors.ts";
 import type { ModelToolsOptions } from "./contract.ts";
 
@@ -48,6 +49,7 @@ export class Reach {
     this.#narrowed ??= (await this.runtime.connectors({ principal, scope, waitMs: 0 }))
       .filter(({ name }) => connectors(name))
       .flatMap(({ name, global }) => [...new Set([`${name}.`, `${global}.`])])
+      .concat(SKILL_PREFIX)
       .flatMap((prefix) => (scope ?? ["*"]).flatMap((glob) => remainders(glob, prefix).map((rest) => prefix + rest)));
     return { principal, scope: this.#narrowed };
   }

@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os";
 import { messageOf, PawlError } from "../errors.ts";
-import { type Connection, connect } from "./connection.ts";
-import type { Executor, Pass, PassSpec } from "./executor.ts";
+import { connect } from "./connection.ts";
+import type { Executor } from "./executor.ts";
+import { createPool } from "./pool.ts";
 import { startThread } from "./thread-transport.ts";
 
 export interface WorkerExecutorOptions {
@@ -17,46 +18,12 @@ export function createWorkerExecutor(options: WorkerExecutorOptions = {}): Execu
   if (!Number.isInteger(size) || size < 1) {
     throw new PawlError("invalid_config", `workers must be a whole number of at least 1, not ${size}.`);
   }
-  let pool: Connection[] = [];
-  let closed = false;
-
-  function grow(): Connection {
+  return createPool(size, () => {
     try {
-      const connection = connect((listener) => startThread(listener, options.ownsProcess ?? false));
-      pool.push(connection);
-      return connection;
+      return connect((listener) => startThread(listener, options.ownsProcess ?? false));
     } catch (cause) {
       const hint = "In a checkout, run `npm run build`. In a bundle, leave the package `pawl` external.";
       throw new PawlError("sandbox_lost", `The sandbox could not start: ${messageOf(cause)}`, { cause, hint });
     }
-  }
-
-  function live(): Connection[] {
-    if (closed) throw new PawlError("sandbox_lost", "The executor is closed.");
-    pool = pool.filter((connection) => !connection.closed());
-    return pool;
-  }
-
-  function choose(): Connection {
-    const [best] = live().toSorted((a, b) => Number(a.stalled()) - Number(b.stalled()) || a.load() - b.load());
-    return best && (pool.length >= size || (best.load() === 0 && !best.stalled())) ? best : grow();
-  }
-
-  return {
-    versions: async () => (live()[0] ?? grow()).versions(),
-    async open(spec: PassSpec): Promise<Pass> {
-      for (;;) {
-        try {
-          return await choose().open(spec);
-        } catch (error) {
-          // Nothing of it has run yet, so another worker can simply take it.
-          if (!(error instanceof PawlError) || error.code !== "sandbox_evicted") throw error;
-        }
-      }
-    },
-    async close(): Promise<void> {
-      closed = true;
-      await Promise.all(pool.splice(0).map((connection) => connection.close()));
-    },
-  };
+  });
 }

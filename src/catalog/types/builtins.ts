@@ -13,7 +13,7 @@ declare const codemode: {
   /** Finds tools and snippets, best first. */
   search(query: string, options?: { limit?: number }): Promise<{
     results: {
-      kind: "tool" | "snippet";
+      kind: "tool" | "snippet" | "skill";
       path: string;
       connector: string;
       name: string;
@@ -24,7 +24,7 @@ declare const codemode: {
     total: number;
     unavailable?: { connector: string; code: string; message: string; hint?: string }[];
   }>;
-  /** Declarations for "connector", "connector.tool", "connector#Type" or "snippet:NAME". */
+  /** Declarations for "connector", "connector.tool", "connector#Type" or "snippet:NAME"; the text of "skill:NAME". */
   describe(path: string, options?: { maxLength?: number }): Promise<{ path: string; text: string; omitted: string[] }>;
   /** Runs fn once and records its value, which is reused after a pause. */
   step<T>(name: string, fn: () => T): Promise<Awaited<T>>;

@@ -6,7 +6,7 @@ import { withSession } from "../session.ts";
 export const define: DefineCommand = (command, perform) => {
   command
     .description("print the types of a connector, a tool or a snippet, within a size budget")
-    .argument("<path>", "CONNECTOR, CONNECTOR.TOOL, CONNECTOR#TYPE or snippet:NAME")
+    .argument("<path>", "CONNECTOR, CONNECTOR.TOOL, CONNECTOR#TYPE, snippet:NAME or skill:NAME")
     .option("--max-length <n>", "the budget in characters (default: 12000)")
     .action((path: string, flags: { maxLength?: string }) =>
       perform((context) => {

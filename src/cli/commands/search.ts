@@ -9,7 +9,7 @@ const ASKS = { never: "", sometimes: " (may ask)", always: " (asks)" } as const;
 
 export const define: DefineCommand = (command, perform) => {
   command
-    .description("find tools and snippets by what they do")
+    .description("find tools, snippets and skills by what they do")
     .argument("<query...>", "words, a sentence or a name")
     .option("--limit <n>", "how many to show, at most 50", "10")
     .action((words: string[], flags: { limit: string }) =>

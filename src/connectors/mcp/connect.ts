@@ -2,8 +2,10 @@ import { Client, type Transport, type VersionNegotiationOptions } from "@modelco
 import { unlessAborted } from "./abort.ts";
 import type { Era } from "./cache.ts";
 import { Connection, type Wire } from "./connection.ts";
+import { EnvironmentTransport } from "./environment-transport.ts";
 import { type Failures, type Fate, fateOf, NotSent } from "./failure.ts";
 import { type Authorizer, HttpTransport } from "./http-transport.ts";
+import { LineTransport } from "./line-transport.ts";
 import { type HttpServer, MAX_TIMER_MS, type StdioServer } from "./options.ts";
 import { isRecord } from "./result.ts";
 import type { Roots } from "./roots.ts";
@@ -53,7 +55,9 @@ export async function connect(server: StdioServer | HttpServer, options: Connect
     const wire: Transport & Wire =
       "url" in server
         ? new HttpTransport({ ...server, type: opening === "sse" ? "sse" : "http" }, options.authorizer)
-        : new StdioTransport(server);
+        : server.via
+          ? new EnvironmentTransport(server, server.via)
+          : new StdioTransport(server);
     try {
       return await unlessAborted(unlessAborted(open(wire, opening, options), late), signal);
     } catch (thrown) {
@@ -63,7 +67,7 @@ export async function connect(server: StdioServer | HttpServer, options: Connect
       if (wire.refusal) throw failures.down(what, wire.refusal);
       const error = thrown instanceof Error && thrown.cause instanceof NotSent ? thrown.cause : thrown;
       const fate = fateOf(error);
-      const ran = wire instanceof StdioTransport && wire.pid !== undefined;
+      const ran = wire instanceof LineTransport && wire.pid !== undefined;
       const failure = failures.down(what, ran && wire.died && fate.kind !== "rpc" ? wire.ending : error, wire.stderr);
       // The old transport was only a guess, so its failure says less than the one before it.
       if (opening !== "sse" || !reported || failure.code === "needs_login") reported = failure;
@@ -96,7 +100,7 @@ async function open(wire: Transport & Wire, opening: Opening, options: ConnectOp
   const versionNegotiation: VersionNegotiationOptions =
     opening === "legacy" || opening === "sse"
       ? { mode: "legacy" }
-      : { mode: "auto", probe: { timeoutMs: wire instanceof StdioTransport ? probeMs : MAX_TIMER_MS } };
+      : { mode: "auto", probe: { timeoutMs: wire instanceof LineTransport ? probeMs : MAX_TIMER_MS } };
   const hasRoots = options.roots.offered;
   const capabilities = { elicitation: { form: {}, url: {} }, ...(hasRoots && { roots: { listChanged: true } }) };
   const client = new Client(

@@ -86,9 +86,9 @@ export function createMcpConnector(name: string, options: McpServerOptions, cont
 function serverOf(name: string, options: McpServerOptions): McpServer {
   if ("client" in options && options.client) return { client: options.client };
   if ("url" in options && options.url)
-    return { url: options.url, headers: options.headers, oauth: options.oauth, type: options.type };
+    return { url: options.url, headers: options.headers, oauth: options.oauth, type: options.type, via: options.via };
   if ("command" in options && options.command) {
-    return { command: options.command, args: options.args, env: options.env, cwd: options.cwd };
+    return { command: options.command, args: options.args, env: options.env, cwd: options.cwd, via: options.via };
   }
   throw new PawlError("invalid_config", `MCP server "${name}" does not say where it is`, {
     hint: 'Give it a "command" or a "url".',

@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
+import { isUnsent, type Via } from "../../environment/via.ts";
 import { NotSent } from "./failure.ts";
 import { MAX_MESSAGE_BYTES } from "./options.ts";
 import { TOO_LARGE } from "./unanswered.ts";
@@ -48,6 +49,26 @@ export function fetchOnce(address: string | URL, init: RequestInit, onOversized:
     });
     request.end(typeof init.body === "string" ? init.body : undefined);
   });
+}
+
+/** The same, from an environment. */
+export function fetchVia(via: Via): typeof fetchOnce {
+  return async (address, { method, headers, body, signal }, onOversized) => {
+    const response = await via.fetch(String(address), { method, headers, body, signal }).catch((error: unknown) => {
+      throw isUnsent(error) ? new NotSent(error.message) : error;
+    });
+    if (!response.body || NO_BODY.has(response.status)) return response;
+    const measure = messageMeter(isEventStream(response.headers));
+    const meter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        const size = measure(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+        if (size <= MAX_MESSAGE_BYTES) return controller.enqueue(chunk);
+        onOversized();
+        throw new Error(TOO_LARGE);
+      },
+    });
+    return new Response(response.body.pipeThrough(meter), { status: response.status, headers: response.headers });
+  };
 }
 
 export function isEventStream(headers: Headers): boolean {

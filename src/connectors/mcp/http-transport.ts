@@ -12,7 +12,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { Wire } from "./connection.ts";
 import { LoginNeeded, NotSent } from "./failure.ts";
-import { fetchOnce, isEventStream } from "./http-fetch.ts";
+import { fetchOnce, fetchVia, isEventStream } from "./http-fetch.ts";
 import type { HttpServer } from "./options.ts";
 import { tapQuestions } from "./question-tap.ts";
 import { isRecord } from "./result.ts";
@@ -39,6 +39,7 @@ export class HttpTransport implements Transport, Wire {
 
   readonly #inner: Transport;
   readonly #origin: string;
+  readonly #send: typeof fetchOnce;
   readonly #authorizer: Authorizer | undefined;
   readonly #unanswered = new Unanswered();
   /** Requests whose answer comes in an event stream. */
@@ -50,7 +51,8 @@ export class HttpTransport implements Transport, Wire {
   readonly #questions = new Map<unknown, RequestId>();
   #closing: Promise<void> | undefined;
 
-  constructor({ url, headers, type }: HttpServer, authorizer?: Authorizer) {
+  constructor({ url, headers, type, via }: HttpServer, authorizer?: Authorizer) {
+    this.#send = via ? fetchVia(via) : fetchOnce;
     this.#origin = new URL(url).origin;
     this.#authorizer = authorizer;
     const options = {
@@ -137,7 +139,7 @@ export class HttpTransport implements Transport, Wire {
     const request = (token?: string): Promise<Response> => {
       const signed = new Headers(init.headers);
       if (token) signed.set("authorization", `Bearer ${token}`);
-      return fetchOnce(address, { ...init, headers: signed }, () => {
+      return this.#send(address, { ...init, headers: signed }, () => {
         if (id === undefined) this.#end(TOO_LARGE);
         else this.#unanswered.settle(id, new Error(TOO_LARGE));
       });

@@ -1,9 +1,13 @@
+import type { Via } from "../../environment/via.ts";
+
 export interface StdioServer {
   command: string;
   args?: readonly string[];
   /** Added to a minimal environment. */
   env?: Record<string, string>;
   cwd?: string;
+  /** Starts it there. */
+  via?: Via;
 }
 
 /** For `pawl login`. With none of the first three, Pawl registers itself with the authorization server. */
@@ -31,6 +35,8 @@ export interface HttpServer {
   oauth?: OAuthSettings;
   /** `sse` is the transport of revision 2024-11-05. By default it is tried when streamable HTTP is not there. */
   type?: "http" | "sse";
+  /** Sends its requests from there. */
+  via?: Via;
 }
 
 /** A connected `Client` of the official SDK, 1.x or 2.x. */

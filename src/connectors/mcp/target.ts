@@ -28,7 +28,15 @@ export function identityOf(server: McpServer, { principal, credentials }: Caller
 
 export function targetOf(name: string, server: McpServer, caller: Caller): Target {
   if ("client" in server) return { server, endpoint: undefined, fingerprint: "", secrets: new Secrets([]) };
-  return "url" in server ? httpTarget(name, server, caller) : stdioTarget(name, server, caller);
+  const target = "url" in server ? httpTarget(name, server, caller) : stdioTarget(name, server, caller);
+  const { via } = server;
+  if (!via) return target;
+  return {
+    ...target,
+    server: { ...target.server, via },
+    endpoint: `${target.endpoint} via ${via.key}`,
+    fingerprint: digest([target.fingerprint, via.key]),
+  };
 }
 
 /** For a target's server. A configured Authorization header stands in place of a login. */
@@ -44,7 +52,7 @@ function stdioTarget(name: string, server: StdioServer, caller: Caller): Target 
       throw invalid(name, `the variable ${key} is not text, or holds a NUL`, "Correct its value.");
     }
   }
-  const cwd = resolve(server.cwd ?? ".");
+  const cwd = server.via ? server.cwd : resolve(server.cwd ?? ".");
   return {
     server: { command, args, env, cwd },
     // Arguments often hold keys and connection strings, so only their hash is shown.

@@ -2,6 +2,7 @@ import { type Agent, Agent as HttpAgent, request as httpRequest, type IncomingMe
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import { pipeline, Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { isUnsent } from "../../environment/via.ts";
 import { messageOf } from "../../errors.ts";
 import type { Fetch } from "./options.ts";
 
@@ -140,6 +141,7 @@ function fetchClient(fetch: Fetch): HttpClient {
           discard: () => void stream?.on("error", () => {}).destroy(),
         };
       } catch (thrown) {
+        if (isUnsent(thrown)) throw new NotSent(thrown.message);
         const cause: unknown = Object(thrown).cause ?? thrown;
         const code = String(Object(cause).code);
         throw new (BEFORE_SENDING.test(code) ? NotSent : Error)(messageOf(cause) || code);

@@ -25,7 +25,7 @@ function checkOptions({ baseUrl, redirectOrigins = [], idempotencyHeader }: Open
 
 /** Reads the document. Rejects with `connector_down` if it, or the options, cannot be used. */
 export async function openService(name: string, options: OpenApiOptions, signal: AbortSignal): Promise<Service> {
-  const client = createHttpClient(options.fetch);
+  const client = createHttpClient(options.via?.fetch ?? options.fetch);
   const secrets: string[] = [];
   try {
     checkOptions(options);

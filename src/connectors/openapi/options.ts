@@ -1,3 +1,5 @@
+import type { Via } from "../../environment/via.ts";
+
 export interface Login {
   username: string;
   password: string;
@@ -43,6 +45,8 @@ export interface OpenApiOptions {
   /** The folder within which a file's references may point. By default the document's own. */
   refRoot?: string;
   fetch?: Fetch;
+  /** Sends its requests from there, in place of `fetch`. */
+  via?: Via;
 }
 
 export const DEFAULT_RESPONSE_BYTES = 32 * 1024 * 1024;

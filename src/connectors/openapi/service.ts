@@ -69,7 +69,7 @@ export class Service {
     const { title, description } = nodeOf(document.root.info);
     this.listing = {
       tools: routes.map((route) => this.#toolOf(route)),
-      endpoint: endpointOf(servers),
+      endpoint: options.via ? `${endpointOf(servers)} via ${options.via.key}` : endpointOf(servers),
       instructions:
         [textOf(title), textOf(description)].filter(Boolean).join("\n\n").slice(0, MAX_INSTRUCTIONS) || undefined,
       schemaVersion: createHash("sha256")

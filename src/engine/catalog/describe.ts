@@ -1,6 +1,7 @@
 import type { Description, ToolInfo, TypesOptions } from "../../api/catalog.ts";
 import type { CatalogConnector } from "../../catalog/entries.ts";
 import { nearest } from "../../catalog/nearest.ts";
+import { SKILL_PREFIX } from "../../catalog/skill.ts";
 import { standalone } from "../../catalog/standalone.ts";
 import { BUILTIN_DECLARATIONS } from "../../catalog/types/builtins.ts";
 import { declareConnectors } from "../../catalog/types/declarations.ts";
@@ -10,6 +11,7 @@ import { findSnippet, listSnippets, maySee } from "../lifecycle/snippets.ts";
 import { compact as withoutUndefined } from "../views/fields.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listed } from "./listings.ts";
+import { describeSkill } from "./skills.ts";
 import { entryOf, type Viewer, visibleTools } from "./viewer.ts";
 
 const DEFAULT_LENGTH = 12_000;
@@ -44,7 +46,7 @@ export async function types(
     .join("\n\n")}\n`;
 }
 
-/** `path` is a connector, `connector.tool`, `connector#Type`, `snippet:NAME`, a snippet's bare name, or `codemode`. */
+/** `path` is a connector, `connector.tool`, `connector#Type`, `snippet:NAME`, a snippet's bare name, `skill:NAME` or `codemode`. */
 export async function describe(
   catalog: Catalog,
   viewer: Viewer,
@@ -68,6 +70,8 @@ async function describePath(
 ): Promise<Omit<Description, "path">> {
   const { store } = catalog.services;
   if (path === "codemode") return { text: BUILTIN_DECLARATIONS, omitted: [] };
+  if (path.startsWith(SKILL_PREFIX))
+    return describeSkill(catalog.services, viewer, path.slice(SKILL_PREFIX.length), maxLength);
   if (path.startsWith("snippet:"))
     return describeSnippet(
       await findSnippet(store, path.slice("snippet:".length), catalog.snippetViewer(viewer)),

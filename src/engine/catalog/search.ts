@@ -1,12 +1,14 @@
 import type { SearchHit, SearchResults } from "../../api/catalog.ts";
 import type { SnippetSummary } from "../../api/lifecycle.ts";
 import { createSearchIndex } from "../../catalog/search/search-index.ts";
+import { SKILL_PREFIX, type Skill } from "../../catalog/skill.ts";
 import { signatureOf, snippetSignature } from "../../catalog/types/describe.ts";
 import { PawlError } from "../../errors.ts";
 import type { IndexedTool } from "../calls/tool-index.ts";
 import { listSnippets, maySee } from "../lifecycle/snippets.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listed } from "./listings.ts";
+import { seesSkill, surveySkills } from "./skills.ts";
 import { entryOf, isVisible, type Viewer } from "./viewer.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -18,13 +20,14 @@ const WAIT_MS = 10_000;
 /** Principals may see different tools. This many of their indexes are kept. */
 const KEPT_INDEXES = 4;
 
-type Item = { listed: Listed; tool: IndexedTool } | { snippet: SnippetSummary };
+type Item = { listed: Listed; tool: IndexedTool } | { snippet: SnippetSummary } | { skill: Skill };
 type Index = ReturnType<typeof createSearchIndex<Item>>;
 
 const indexes = new WeakMap<Catalog, { parts: unknown[]; index: Index }[]>();
 
-function indexFor(catalog: Catalog, listings: Listed[], snippets: SnippetSummary[]): Index {
-  const parts = [...listings.map((listed) => listed.index), JSON.stringify(snippets)];
+function indexFor(catalog: Catalog, listings: Listed[], snippets: SnippetSummary[], skills: Skill[]): Index {
+  const skillsText = JSON.stringify(skills.map(({ name, description }) => [name, description]));
+  const parts = [...listings.map((listed) => listed.index), JSON.stringify(snippets), skillsText];
   const kept = indexes.get(catalog) ?? [];
   const found = kept.find(
     (each) => each.parts.length === parts.length && each.parts.every((part, at) => part === parts[at]),
@@ -33,8 +36,10 @@ function indexFor(catalog: Catalog, listings: Listed[], snippets: SnippetSummary
   const items: Item[] = [
     ...listings.flatMap((listed) => listed.index.tools.map((tool) => ({ listed, tool }))),
     ...snippets.map((snippet) => ({ snippet })),
+    ...skills.map((skill) => ({ skill })),
   ];
   const index = createSearchIndex(items, (item) => {
+    if ("skill" in item) return { connector: "skill", name: item.skill.name, description: item.skill.description };
     const { name, description, input } = "snippet" in item ? item.snippet : item.tool.definition;
     return { connector: "snippet" in item ? "snippet" : item.listed.connector.name, name, description, input };
   });
@@ -55,21 +60,33 @@ export async function search(
     throw new PawlError("invalid_argument", `"limit" must be a whole number from 1 to ${MAX_LIMIT}.`);
   }
   const { services } = catalog;
-  const { listed, unavailable } = await catalog.survey(viewer, WAIT_MS);
-  const index = indexFor(catalog, listed, await listSnippets(services.store));
+  const [{ listed, unavailable }, skills] = await Promise.all([
+    catalog.survey(viewer, WAIT_MS),
+    surveySkills(services, viewer, WAIT_MS),
+  ]);
+  if ("code" in skills) unavailable.push(skills);
+  const index = indexFor(catalog, listed, await listSnippets(services.store), "code" in skills ? [] : skills);
   const snippetViewer = catalog.snippetViewer(viewer);
   const hidesTools =
     viewer.scope !== undefined || services.policy.rules.deny?.length || viewer.pinnedPolicy?.rules.deny?.length;
-  const filter = (item: Item): boolean =>
-    "snippet" in item
+  const filter = (item: Item): boolean => {
+    if ("skill" in item) return seesSkill(services, viewer, item.skill);
+    return "snippet" in item
       ? maySee(snippetViewer, item.snippet)
       : !hidesTools || isVisible(services, viewer, item.listed, item.tool);
+  };
   const { items, total } = index.search(query, { limit: Math.min(limit, MAX_LIMIT), filter });
   const results = await Promise.all(items.map((item) => hitOf(catalog, viewer, item)));
   return { results, total, ...(unavailable.length > 0 && { unavailable }) };
 }
 
 async function hitOf({ services }: Catalog, viewer: Viewer, item: Item): Promise<SearchHit> {
+  if ("skill" in item) {
+    const { name, description } = item.skill;
+    const path = SKILL_PREFIX + name;
+    const signature = `codemode.describe(${JSON.stringify(path)})`;
+    return { kind: "skill", path, connector: "", name, description: brief(description), signature, asks: "never" };
+  }
   if ("snippet" in item) {
     const { name, description } = item.snippet;
     const signature = snippetSignature(item.snippet);

@@ -17,7 +17,11 @@ function policiesOf({ policy }: Services, { pinnedPolicy }: Viewer): Policy[] {
 }
 
 export function isVisible(services: Services, viewer: Viewer, listed: Listed, tool: IndexedTool): boolean {
-  const paths = pathsOf(listed.connector.name, listed.global, tool);
+  return maySee(services, viewer, pathsOf(listed.connector.name, listed.global, tool));
+}
+
+/** `paths` are the spellings of one tool or skill. */
+export function maySee(services: Services, viewer: Viewer, paths: readonly string[]): boolean {
   return (
     isInScope(viewer.scope, paths) && !policiesOf(services, viewer).some((policy) => isAlwaysDenied(policy, paths))
   );

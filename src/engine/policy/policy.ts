@@ -107,10 +107,14 @@ export function isInScope(scope: readonly string[] | undefined, paths: readonly 
 
 /** Whether any tool of a connector could be in scope, judged without listing its tools. */
 export function scopeReaches(scope: readonly string[] | undefined, spellings: readonly string[]): boolean {
-  const reaches = (glob: string, prefix: string): boolean => {
+  return spellings.some((name) => scopeReachesPrefix(scope, `${name}.`));
+}
+
+export function scopeReachesPrefix(scope: readonly string[] | undefined, prefix: string): boolean {
+  const reaches = (glob: string): boolean => {
     const star = glob.indexOf("*");
     const fixed = Math.min(star < 0 ? prefix.length : star, prefix.length);
     return matchesGlob(glob.slice(0, fixed), prefix.slice(0, fixed));
   };
-  return scope?.some((glob) => spellings.some((name) => reaches(glob, `${name}.`))) ?? true;
+  return scope?.some(reaches) ?? true;
 }
