@@ -36,6 +36,8 @@ const LOOSE = {
     'await bank.lenient({ n: "5", m: "x" });',
     "await bank.lenient({ n: String(5) });",
     'await bank.unchecked({ n: "x" });',
+    "const send = (args, options) => bank.open(args, options); await send({}); await bank.open({}, undefined);",
+    "await Promise.all([{}].map((item, index, all) => bank.open(item, index, all)));",
     "await bank.open(); await bank.open(undefined); await bank.open([1]);",
   ],
   "wrong types that are stripped": [
@@ -98,4 +100,34 @@ test.each(Object.entries(LOOSE))("loose JavaScript passes: %s", async (_kind, pr
     expect.soft({ status, error }, program).toEqual({ status: "completed", error: undefined });
     expect.soft(warnings.join(), program).not.toContain("before it ran");
   }
+});
+
+test.each([
+  `try { await ${PAY}; } catch (e) { process.exit(1); }`,
+  `await ${PAY}.catch(() => process.exit(1));`,
+  `await ${PAY}.then(() => {}, () => process.exit(1));`,
+  "if (!r) process.exit(0);",
+  'if (!r) throw new ValidationError("x");',
+  "switch (r) { case 5: break; default: assertNever(1); }",
+  'if (Object.keys(bank).includes("nope")) await bank.nope();',
+  'const mode = "a"; if (mode === "b") await bank.dry();',
+  `r ? 1 : await ${BAD};`,
+  "r ?? missing;",
+  "let n = r; n ||= missing;",
+  "const { n = missing } = { n: r };",
+  "r.nothing?.f(missing);",
+  "r.nothing?.[missing];",
+  `for (const x of [r]) if (!x) await ${BAD};`,
+  `for (const x of [r]) { if (x) continue; await ${BAD}; }`,
+  "out: { for (;;) if (r) break out; missing; }",
+  `if (r) return r; await ${BAD};`,
+  `for (const n of [1, 2]) { try { return await ${PAY}; } catch {} } throw new RetryError();`,
+  "function die() { process.exit(1); } if (!r) die();",
+])("a fault that may not be reached is a warning, and the program runs: %s", async (line) => {
+  const program = `await ${PAY}; const r = await bank.balance({ of: "a" });\n${line}`;
+  const { status, warnings } = await checkedRig().runtime.run(program);
+  expect({ status, warnings }).toEqual({
+    status: "completed",
+    warnings: [expect.stringMatching(/^Line 2 fails if it is reached: \S/)],
+  });
 });

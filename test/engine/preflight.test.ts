@@ -27,7 +27,16 @@ test.each([
   ['require("fs");', "require is not defined", "no modules"],
   ["await fetch(input.url);", "fetch is not defined", "no network"],
   ["return process.env.HOME;", "process is not defined", "no process"],
-  [`for (const x of [1]) if (x) await ${BAD};`, "args.amount", "transfer("],
+  [`for (const x of [1]) await ${BAD};`, "args.amount", "transfer("],
+  [`while (input) { await ${BAD}; break; }`, "args.amount", "transfer("],
+  ["[1]?.forEach(() => missing);", "missing is not defined", "connectors"],
+  [`for (;;) { if (input) break; } [1].map(() => { return; }); await ${BAD};`, "args.amount", "transfer("],
+  [`if (!input) throw new Error(); await ${BAD};`, "args.amount", "transfer("],
+  [`if (!input) await ${BAD}; await ${BAD};`, "args.amount", "transfer("],
+  [`const f = () => ${BAD}; if (!input) await f(); await f();`, "args.amount", "transfer("],
+  [`if (await ${BAD}) console.log(1);`, "args.amount", "transfer("],
+  ['await bank.transfer({ to: "a" }, undefined);', "args.amount", "transfer("],
+  ['await bank.transfer({ to: "a", amount: 1 }, { timeout: 5 });', "takes one argument", "transfer("],
   [`await Promise.all([1].map(() => ${BAD}));`, "args.amount", "transfer("],
   [`const f = async (): Promise<void> => { await ${BAD}; }; await f();`, "args.amount", "transfer("],
   [`await codemode.step("s", () => ${BAD});`, "args.amount", "transfer("],
@@ -50,6 +59,13 @@ test("a fault in a fenced entry point has the line on which it was written", asy
   const program = `\`\`\`ts\ninterface A {}\nexport default async function main() {\n  await ${BAD};\n}\n\`\`\``;
   expect((await checkedRig().runtime.run(program)).error).toMatchObject({ code: "preflight", line: 4 });
 });
+
+test.each([`export default async () => { await ${BAD}; }`, `const main = async () => { await ${BAD}; };`])(
+  "the body of an entry point is on the straight path: %s",
+  async (program) => {
+    expect((await checkedRig().runtime.run(program)).error?.code).toBe("preflight");
+  },
+);
 
 test("faults are listed together, in order, up to a bound", async () => {
   const names = Array.from({ length: 50 }, (_, n) => `missing${n};`);

@@ -4,14 +4,14 @@ import { RESERVED_GLOBALS } from "../../catalog/names.ts";
 import { nearest } from "../../catalog/nearest.ts";
 import { declareConnectors } from "../../catalog/types/declarations.ts";
 import { signatureOf } from "../../catalog/types/describe.ts";
-import type { Failure } from "../../journal/failure.ts";
 import type { StartRecord } from "../../journal/records.ts";
 import { hintFor } from "../../sandbox/worker/explain.ts";
 import type { Findings, Question } from "./compiler.ts";
 import { reachesAnyTool } from "./mentions.ts";
 import { Outline } from "./outline.ts";
 import { Propagation } from "./propagation.ts";
-import { type Fault, MAX_FAULTS, refusal } from "./refusal.ts";
+import type { Reach } from "./reach.ts";
+import { type Clearance, caution, type Fault, MAX_FAULTS, refusal } from "./refusal.ts";
 import { expressionOf, type Sketch, Sketcher } from "./sketch.ts";
 import { mayWrite, type Survey } from "./survey.ts";
 import { strictReferences, usesOf } from "./uses.ts";
@@ -25,6 +25,7 @@ export interface Sources {
 /** A place that may be at fault. Putting the fault into words costs more, and is done for the first few. */
 interface Suspect {
   node: AnyNode;
+  fatality: Reach;
   explain(): Promise<Omit<Fault, "line"> | undefined>;
 }
 
@@ -35,20 +36,20 @@ interface Probe extends Suspect {
 
 const NO_ARGUMENTS: Sketch = { kind: "object", properties: new Map() };
 
-/** Why the program is certain to fail, if it is. `surveys` has the connectors that it mentions and that are up. */
-export async function findFailure(
+/** Why the program is certain to fail, or else where it may. `surveys` has the connectors that it mentions and that are up. */
+export async function findFaults(
   start: StartRecord,
   surveys: ReadonlyMap<string, Survey>,
   sources: Sources,
-): Promise<Failure | undefined> {
+): Promise<Clearance> {
   let outline: Outline;
   try {
     outline = new Outline(start.source);
   } catch {
     // The sandbox reports a syntax error, and no call is made before it does.
-    return undefined;
+    return {};
   }
-  if (outline.dynamic) return undefined;
+  if (outline.dynamic) return {};
   const used = start.connectors.flatMap(({ name, global }) => {
     const survey = surveys.get(name);
     if (!survey) return [];
@@ -56,7 +57,7 @@ export async function findFailure(
     return [{ name, global, survey, uses: usesOf(outline, spellings, (tool) => Boolean(survey.index.find(tool))) }];
   });
   const anyTool = reachesAnyTool(usesOf(outline, ["codemode"], () => true));
-  if (!anyTool && !used.some(({ survey, uses }) => mayWrite(survey, uses))) return undefined;
+  if (!anyTool && !used.some(({ survey, uses }) => mayWrite(survey, uses))) return {};
 
   const sketcher = new Sketcher(outline);
   const propagation = new Propagation(outline, sketcher);
@@ -64,27 +65,29 @@ export async function findFailure(
   const probes: Probe[] = [];
   const declared: CatalogConnector[] = [];
   for (const { name, global, uses, survey: cached } of used) {
-    const sites = uses.sites.filter(({ call }) => propagation.isFatal(call, "rejects"));
+    const sites = uses.sites
+      .map((site) => ({ ...site, fatality: propagation.fatality(site.call, "rejects") }))
+      .filter(({ fatality }) => fatality !== "never");
     const stale = cached.connector.refresh && sites.some(({ tool }) => !cached.index.find(tool));
     const survey = stale ? await sources.refresh(name).catch(() => undefined) : cached;
     if (!survey) continue;
     const { values } = survey.connector;
     const connector: CatalogConnector = { name, global, values, tools: [], shared: survey.listing.shared };
     const tools = new Map<string, CatalogTool>();
-    for (const { call: node, tool: spelt } of sites) {
+    for (const { call: node, tool: spelt, fatality } of sites) {
       const found = survey.index.find(spelt);
       const standing = found ? survey.standingOf(found) : "hidden";
       if (!found || standing === "hidden") {
-        if (!uses.probed) suspects.push({ node, explain: async () => unknownTool(survey, connector, spelt) });
+        if (!uses.probed) suspects.push({ node, fatality, explain: async () => unknownTool(survey, connector, spelt) });
         continue;
       }
       if (standing === "denied" || node.arguments.some(({ type }) => type === "SpreadElement")) continue;
       const tool: CatalogTool = { ...found, asks: "never" };
       const path = `${global}.${tool.identifier}`;
-      const [given, extra] = node.arguments;
-      if (extra) {
+      const [given, ...extras] = node.arguments;
+      if (areTooMany(extras.map((extra) => sketcher.of(extra)))) {
         const message = `${path} takes one argument, and was given ${node.arguments.length}.`;
-        suspects.push({ node, explain: async () => ({ message, hint: usage(connector, tool) }) });
+        suspects.push({ node, fatality, explain: async () => ({ message, hint: usage(connector, tool) }) });
         continue;
       }
       const sketch = decisive(given ? sketcher.of(given) : NO_ARGUMENTS, tool.definition, values);
@@ -95,7 +98,7 @@ export async function findFailure(
         if (faults.length === 0) return undefined;
         return { message: `Wrong arguments for ${path}: ${faults.join("; ")}`, hint: usage(connector, tool) };
       };
-      probes.push({ node, explain, text: `${path}(${expressionOf(sketch)});` });
+      probes.push({ node, fatality, explain, text: `${path}(${expressionOf(sketch)});` });
     }
     if (tools.size > 0) declared.push({ ...connector, tools: [...tools.values()] });
   }
@@ -113,17 +116,36 @@ export async function findFailure(
   });
   const [illTyped, unresolved] = [new Set(findings.illTyped), new Set(findings.unresolved)];
   const names = strictReferences(outline, (name) => globals.has(name))
-    .filter((node) => unresolved.has(node.start) && propagation.isFatal(node, "throws"))
-    .map((node) => ({ node, explain: async () => unknownName(node.name, outline, start) }));
+    .filter((node) => unresolved.has(node.start))
+    .map((node) => ({
+      node,
+      fatality: propagation.fatality(node, "throws"),
+      explain: async () => unknownName(node.name, outline, start),
+    }));
 
-  const faults: Fault[] = [];
   const all = [...suspects, ...probes.filter((_, line) => illTyped.has(line)), ...names];
-  for (const { node, explain } of all.sort((a, b) => a.node.start - b.node.start)) {
-    const fault = await explain();
+  all.sort((a, b) => a.node.start - b.node.start);
+  const failure = refusal(await firstFaults(all, "always", outline), start.source);
+  return failure ? { failure } : { warning: caution(await firstFaults(all, "sometimes", outline)) };
+}
+
+async function firstFaults(suspects: readonly Suspect[], wanted: Reach, outline: Outline): Promise<Fault[]> {
+  const faults: Fault[] = [];
+  for (const { node, fatality, explain } of suspects) {
+    const fault = fatality === wanted ? await explain() : undefined;
     if (!fault || faults.some(({ message }) => message === fault.message)) continue;
     if (faults.push({ ...fault, line: outline.lineOf(node) }) > MAX_FAULTS) break;
   }
-  return refusal(faults, start.source);
+  return faults;
+}
+
+/** After its argument, a call may be given `undefined`, or the index and the array that a callback gets. */
+function areTooMany(extras: readonly Sketch[]): boolean {
+  const [index, array] = extras.map((extra) =>
+    extra.kind === "constant" ? typeof extra.value : extra.kind === "some" ? extra.type : extra.kind,
+  );
+  const mayBeCallback = (index === "number" || index === "unknown") && (array === "array" || array === "unknown");
+  return !(extras.length === 2 && mayBeCallback) && extras.some(({ kind }) => kind !== "unknown");
 }
 
 function usage(connector: CatalogConnector, tool: CatalogTool): string {

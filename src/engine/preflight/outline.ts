@@ -3,6 +3,7 @@ import { RESERVED_GLOBALS } from "../../catalog/names.ts";
 import { normalize } from "../../sandbox/normalize.ts";
 
 const JUMP = /^(Return|Throw|Break|Continue)Statement$/;
+const LOOP = /^(For|ForIn|ForOf|While|DoWhile)Statement$/;
 
 export function memberName({ computed, property }: MemberExpression): string | undefined {
   if (!computed) return property.type === "Identifier" ? property.name : undefined;
@@ -25,6 +26,8 @@ export class Outline {
   readonly assigned = new Set<string>();
   /** Statements that follow a jump. */
   readonly unreachable = new Set<AnyNode>();
+  /** For each block, where the first `return`, `break` or `continue` that leaves it starts. */
+  readonly firstExits = new Map<AnyNode, number>();
   /** It can make or hide names in ways that its text does not show. */
   dynamic = false;
   readonly #parents = new Map<AnyNode, AnyNode>();
@@ -82,6 +85,7 @@ export class Outline {
     if ("params" in node) node.params.forEach(declare);
     if ("key" in node && "computed" in node && !node.computed) this.#notReferences.add(node.key);
     if ("label" in node && node.label) this.#notReferences.add(node.label);
+    if (JUMP.test(node.type) && node.type !== "ThrowStatement") this.#noteExit(node);
     if (node.type === "CatchClause") declare(node.param);
     else if (node.type === "MemberExpression" && !node.computed) this.#notReferences.add(node.property);
     else if (node.type === "AssignmentExpression") assign(node.left);
@@ -96,6 +100,19 @@ export class Outline {
       const { name } = node;
       append(this.references, name, node);
       this.dynamic ||= name === "eval" || name === "Function" || (name === "globalThis" && !this.#isNamedMember(node));
+    }
+  }
+
+  #noteExit(jump: AnyNode): void {
+    const label = "label" in jump ? jump.label?.name : undefined;
+    const isTarget = (node: AnyNode): boolean => {
+      if (jump.type === "ReturnStatement") return "params" in node;
+      if (label !== undefined) return node.type === "LabeledStatement" && node.label.name === label;
+      return LOOP.test(node.type) || (jump.type === "BreakStatement" && node.type === "SwitchStatement");
+    };
+    for (let at = this.parentOf(jump); at && !isTarget(at); at = this.parentOf(at)) {
+      if (at.type !== "BlockStatement") continue;
+      this.firstExits.set(at, Math.min(jump.start, this.firstExits.get(at) ?? Infinity));
     }
   }
 

@@ -1,21 +1,15 @@
 import { messageOf } from "../../errors.ts";
 import type { Clock } from "../../journal/clock.ts";
-import type { Failure } from "../../journal/failure.ts";
 import type { StartRecord } from "../../journal/records.ts";
 import type { Toolbox } from "../calls/toolbox.ts";
 import type { Compiler } from "./compiler.ts";
 import { type Mention, mentionOf, reachesAnyTool } from "./mentions.ts";
+import type { Clearance } from "./refusal.ts";
 import { mayWrite } from "./survey.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** Parsing is the one part that is done on the host's thread. */
 const MAX_SOURCE_LENGTH = 256 * 1024;
-
-/** With neither, the program may run. */
-export interface Clearance {
-  failure?: Failure;
-  warning?: string;
-}
 
 function unchecked(reason: string): Clearance {
   return { warning: `The program was not checked before it ran: ${reason}.` };
@@ -63,8 +57,8 @@ export class Preflight {
         return unchecked(`it is longer than ${MAX_SOURCE_LENGTH} characters`);
       work = new AbortController();
       const { signal } = work;
-      const { findFailure } = await import("./faults.ts");
-      const failure = await findFailure(start, new Map(surveyed.map(([name, survey]) => [name, survey])), {
+      const { findFaults } = await import("./faults.ts");
+      return findFaults(start, new Map(surveyed.map(([name, survey]) => [name, survey])), {
         refresh: (name) => toolbox.survey(name, true),
         ask: async (question) => {
           const { Compiler } = await import("./compiler.ts");
@@ -72,7 +66,6 @@ export class Preflight {
           return this.#compiler.ask(question, signal);
         },
       });
-      return { failure };
     };
     const halt = (): void => interrupt();
     const ms = this.#timeoutMs;

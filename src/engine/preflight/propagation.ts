@@ -1,6 +1,7 @@
 import type { AnyNode, CallExpression } from "acorn";
 import { walk } from "../../sandbox/syntax-tree.ts";
 import { memberName, type Outline } from "./outline.ts";
+import { LOOPS, type Reach, reachOf } from "./reach.ts";
 import type { Sketcher } from "./sketch.ts";
 
 /**
@@ -10,8 +11,6 @@ import type { Sketcher } from "./sketch.ts";
 export type Carrier = "throws" | "rejects" | "list" | "thrower" | "rejecter";
 
 type Place = readonly [AnyNode, Carrier];
-
-const LOOPS = /^(map|flatMap|forEach|filter|find|findIndex|findLast|some|every|reduce|sort)$/;
 
 function methodOf({ callee }: CallExpression): string {
   return (callee.type === "MemberExpression" && memberName(callee)) || "";
@@ -36,44 +35,34 @@ function leaves(finalizer: AnyNode): boolean {
 export class Propagation {
   readonly #outline: Outline;
   readonly #sketcher: Sketcher;
-  /** Places from which no error gets out. */
-  readonly #safe = new Set<string>();
+  /** Places from which no error gets out by code that always runs, and by any code that runs. */
+  readonly #safe = { always: new Set<string>(), sometimes: new Set<string>() };
 
   constructor(outline: Outline, sketcher: Sketcher) {
     this.#outline = outline;
     this.#sketcher = sketcher;
   }
 
-  /** Whether the program can reach this node, and an error there would end it. */
-  isFatal(node: AnyNode, carrier: Carrier): boolean {
+  /** How surely the program reaches this node, and is ended by an error there. */
+  fatality(node: AnyNode, carrier: Carrier): Reach {
+    if (!this.#escapes([node, carrier], "sometimes")) return "never";
+    return this.#escapes([node, carrier], "always") ? "always" : "sometimes";
+  }
+
+  #escapes(from: Place, least: "always" | "sometimes"): boolean {
+    const safe = this.#safe[least];
     const seen = new Set<string>();
-    const places: Place[] = [[node, carrier]];
+    const places = [from];
     for (let place = places.pop(); place; place = places.pop()) {
       const [at, how] = place;
       if (at === this.#outline.root) return true;
       const key = `${at.start} ${at.end} ${at.type} ${how}`;
-      if (seen.has(key) || this.#safe.has(key)) continue;
+      if (seen.has(key) || safe.has(key)) continue;
       seen.add(key);
-      if (!this.#isDead(at)) for (const next of this.#next(at, how)) places.push(next);
+      const reach = reachOf(at, this.#outline, this.#sketcher);
+      if (reach === "always" || reach === least) for (const next of this.#next(at, how)) places.push(next);
     }
-    for (const key of seen) this.#safe.add(key);
-    return false;
-  }
-
-  /** It stands in a part of its function that never runs. */
-  #isDead(node: AnyNode): boolean {
-    const outline = this.#outline;
-    for (let at = node, up = outline.parentOf(at); up && !("params" in up); at = up, up = outline.parentOf(at)) {
-      if (at.type === "FunctionDeclaration") return false;
-      if (outline.unreachable.has(at)) return true;
-      const branches = up.type === "IfStatement" || up.type === "ConditionalExpression" || up.type === "WhileStatement";
-      const test = branches && "test" in up ? up.test : up.type === "LogicalExpression" ? up.left : undefined;
-      const known = test && test !== at ? this.#sketcher.of(test) : undefined;
-      if (known?.kind !== "constant") continue;
-      const operator = up.type === "LogicalExpression" ? up.operator : undefined;
-      const needsFalsy = operator === "||" || ("alternate" in up && up.alternate === at);
-      if (operator === "??" ? known.value !== null : Boolean(known.value) === needsFalsy) return true;
-    }
+    for (const key of seen) safe.add(key);
     return false;
   }
 
@@ -130,7 +119,7 @@ export class Propagation {
     if (carrier === "list") return isCallOf(call, "Promise", "all") ? [[call, "rejects"]] : [];
     if (call.callee === node) return [[call, carrier === "thrower" ? "throws" : "rejects"]];
     const method = methodOf(call);
-    if (method === "then" || isCallOf(call, "codemode", "step")) return [[call, "rejects"]];
+    if (method === "then" || method === "catch" || isCallOf(call, "codemode", "step")) return [[call, "rejects"]];
     if (carrier === "thrower") return LOOPS.test(method) ? [[call, "throws"]] : [];
     return method === "map" ? [[call, "list"]] : [];
   }

@@ -10,6 +10,12 @@ export interface Fault {
   hint: string | undefined;
 }
 
+/** Without a failure, the program may run. */
+export interface Clearance {
+  failure?: Failure;
+  warning?: string;
+}
+
 function shorten(text: string): string {
   return text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text;
 }
@@ -24,4 +30,13 @@ export function refusal(faults: readonly Fault[], source: string): Failure | und
   const message = ["The program was not started, and no call was made.", ...lines].join("\n");
   const hint = [...new Set(shown.flatMap((fault) => (fault.hint ? [shorten(fault.hint)] : [])))].join("\n");
   return located({ code: "preflight", message, ...(hint && { hint }) }, first.line, source);
+}
+
+/** One warning for all the faults that the program may never reach. */
+export function caution(faults: readonly Fault[]): string | undefined {
+  const lines = faults.slice(0, MAX_FAULTS).map(({ line, message, hint }) => {
+    return `Line ${line} fails if it is reached: ${shorten(message)}${hint ? ` (${shorten(hint)})` : ""}`;
+  });
+  if (faults.length > lines.length) lines.push("… and more faults.");
+  return lines.join("\n") || undefined;
 }
