@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { blaming, refusal } from "./arguments.ts";
 import { stringifyExact } from "./exact-json.ts";
+import { guardNames } from "./field-names.ts";
 import { isHeaderValue } from "./headers.ts";
 import { essenceOf, kindOfType, type Media } from "./media.ts";
 import { isNode, type Node, nodeOf, own, textOf } from "./nodes.ts";
@@ -49,21 +50,41 @@ function byContent(name: string, value: unknown, encoding: Node): (Part & { data
   );
 }
 
-function eachField<T>(value: unknown, media: Media, write: (name: string, item: unknown, encoding: Node) => T[]): T[] {
-  if (!isNode(value)) throw refusal(["body"], "must be an object that holds the form's fields");
-  return Object.entries(value).flatMap(([name, item]) =>
-    blaming(["body", name], () => write(name, item, nodeOf(own(media.encoding, name)))),
-  );
+/** Throws if a name that is written for the field `owner` would set something else. */
+type Guard = (name: string, owner: string) => void;
+
+/** A field that the document declares is the program's to give, but only under its own name. */
+function guardOf(fields: Node, taken: readonly string[]): Guard {
+  const [guardTaken, guardFields] = [guardNames(taken), guardNames(Object.keys(fields))];
+  return (name, owner) => {
+    guardTaken(name, Object.hasOwn(fields, owner) ? owner : undefined);
+    guardFields(name, owner);
+  };
 }
 
-function form(value: unknown, media: Media): string {
-  return eachField(value, media, (name, item, encoding) => {
+function eachField<T extends { name: string }>(
+  value: unknown,
+  media: Media,
+  guard: Guard,
+  write: (name: string, item: unknown, encoding: Node) => T[],
+): T[] {
+  if (!isNode(value)) throw refusal(["body"], "must be an object that holds the form's fields");
+  return Object.entries(value).flatMap(([name, item]) => {
+    const written = blaming(["body", name], () => write(name, item, nodeOf(own(media.encoding, name))));
+    for (const each of written) guard(each.name, name);
+    return written;
+  });
+}
+
+function form(value: unknown, media: Media, guard: Guard): string {
+  const fields = eachField(value, media, guard, (name, item, encoding) => {
     const style = styleOf(encoding);
     const pairs: Pair[] = style
       ? pairsOf(name, item, style, style.allowReserved ? encodeUnreserved : percentEncode)
       : byContent(name, item, encoding).map(({ data }) => [name, percentEncode(data)]);
-    return pairs.map(([key, text]) => `${percentEncode(key)}=${text}`.replaceAll("%20", "+"));
-  }).join("&");
+    return pairs.map(([key, text]) => ({ name: key, pair: `${percentEncode(key)}=${text}`.replaceAll("%20", "+") }));
+  });
+  return fields.map(({ pair }) => pair).join("&");
 }
 
 function holdsBytes(value: unknown): boolean {
@@ -83,9 +104,9 @@ function filePart(name: string, file: unknown, encoding: Node): Part {
   return { name, data, filename: String(filename), type: contentType };
 }
 
-function multipart(root: Node, value: unknown, media: Media): Body {
+function multipart(root: Node, value: unknown, media: Media, guard: Guard): Body {
   const fields = fieldsOf(root, media.schema);
-  const parts = eachField(value, media, (name, item, encoding): Part[] => {
+  const parts = eachField(value, media, guard, (name, item, encoding): Part[] => {
     if (holdsBytes(item) || holdsFiles(root, own(fields, name))) {
       return [item].flat().map((file) => filePart(name, file, encoding));
     }
@@ -124,16 +145,32 @@ function choose(offered: readonly Media[], value: unknown, asked: string | undef
   throw refusal(["headers", "Content-Type"], `must be ${offered.map(({ type }) => type).join(" or ")}`);
 }
 
-/** Writes a body in the type that was `asked` for, or else in the offered one that suits it best. */
-export function encodeBody(root: Node, offered: readonly Media[], value: unknown, asked: string | undefined): Body {
+/**
+ * Writes a body in the type that was `asked` for, or else in the offered one that suits it best. A form may not hold a
+ * field that is `taken`, unless its schema declares it.
+ */
+export function encodeBody(
+  root: Node,
+  offered: readonly Media[],
+  value: unknown,
+  asked: string | undefined,
+  taken: readonly string[],
+): Body {
   const media = choose(offered, value, asked);
   const typed = (fallback: string, data: string | Uint8Array): Body => ({
     type: media.type.includes("*") || !isHeaderValue(media.type) ? fallback : media.type,
     bytes: toBytes(data),
   });
   return blaming(["body"], () => {
-    if (media.kind === "multipart") return multipart(root, value, media);
-    if (media.kind === "form") return typed("application/x-www-form-urlencoded", form(value, media));
+    if (media.kind === "multipart" || media.kind === "form") {
+      const guard = guardOf(fieldsOf(root, media.schema), taken);
+      if (media.kind === "multipart") return multipart(root, value, media, guard);
+      return typed("application/x-www-form-urlencoded", form(value, media, guard));
+    }
+    // Under a range such as */*, the program would write the form's text itself, with any field in it.
+    if (asked !== undefined && /^(form|multipart)$/.test(kindOfType(asked))) {
+      throw new Error("cannot be sent as a form, since the operation declares none");
+    }
     if (media.kind === "json") return typed("application/json", stringifyExact(value));
     if (typeof value !== "string" && !(value instanceof Uint8Array)) throw new Error("must be text or bytes");
     return typed(media.kind === "text" ? "text/plain" : OCTETS, value);

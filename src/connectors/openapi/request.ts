@@ -1,10 +1,13 @@
 import { type Arguments, blaming, refusal } from "./arguments.ts";
 import { encodeBody } from "./body.ts";
 import { stringifyExact } from "./exact-json.ts";
+import { guardNames, METHOD_OVERRIDE, stemOf } from "./field-names.ts";
 import { isHeaderName, isHeaderValue, isStandard } from "./headers.ts";
 import { kindOfType } from "./media.ts";
 import { isNode, type Node, nodeOf, own, unescaped } from "./nodes.ts";
+import { numbersAsText } from "./numbers.ts";
 import { GROUPS, type Operation, type Parameter, PLACEHOLDER, type Place, type Reserved } from "./operation.ts";
+import { fixedQueryOf } from "./rivals.ts";
 import { encodeUnreserved, expand, pairsOf, percentEncode, scalar, verbatim } from "./styles.ts";
 
 /** The part of a request that comes from a program. All of it is escaped. */
@@ -49,6 +52,9 @@ function pathOf({ route, parameters }: Operation, values: Node): [path: string, 
 
 function pairsIn(operation: Operation, place: Place, args: Node, reserved: Reserved): string[] {
   const group = GROUPS[place];
+  const fixed = new Map(place === "query" ? fixedQueryOf(operation.route) : []);
+  const declared = operation.parameters.filter((each) => each.place === place).map(({ name }) => name);
+  const guard = guardNames([METHOD_OVERRIDE, ...fixed.keys(), ...declared]);
   return operation.parameters.flatMap((parameter) => {
     const value = parameter.place === place ? own(nodeOf(args[group]), parameter.name) : undefined;
     if (value === undefined || (value === null && parameter.mediaType === undefined)) return [];
@@ -56,9 +62,13 @@ function pairsIn(operation: Operation, place: Place, args: Node, reserved: Reser
       const encode = parameter.allowReserved ? encodeUnreserved : percentEncode;
       return pairsOf(parameter.name, contentOf(parameter, value), parameter, encode).map(([name, text]) => {
         // The keys of an exploded object become names of their own.
-        const stem = name.replace(/\[.*/s, "");
-        if (name !== parameter.name && (reserved(place, stem) || stem === "_method")) {
-          throw new Error(`holds ${JSON.stringify(stem)}, which a program may not set`);
+        if (name !== parameter.name && reserved(place, stemOf(name))) {
+          throw new Error(`holds ${JSON.stringify(stemOf(name))}, which a program may not set`);
+        }
+        guard(name, parameter.name);
+        const settled = fixed.get(name);
+        if (settled && !settled.includes("{") && settled !== unescaped(text)) {
+          throw new Error(`can only be ${JSON.stringify(settled)} in this operation`);
         }
         return `${percentEncode(name).replaceAll("%24", "$")}=${text}`;
       });
@@ -117,17 +127,23 @@ export function draftOf(root: Node, operation: Operation, args: Node, reserved: 
   }
   const { "content-type": asked, ...given } = headersOf(operation, nodeOf(args.headers), reserved);
   const offered = args.body === undefined ? undefined : operation.body?.media;
-  const body = offered && encodeBody(root, offered, args.body, asked);
+  const fixedNames = fixedQueryOf(operation.route).map(([name]) => name);
+  const body = offered && encodeBody(root, offered, args.body, asked, [METHOD_OVERRIDE, ...fixedNames]);
   const headers = { accept: acceptOf(operation), ...given, ...(body && { "content-type": body.type }) };
   return { path, query, cookies: pairsIn(operation, "cookie", args, reserved), headers, body: body?.bytes };
 }
 
 /**
- * The arguments as the input schema spells them: each header in its declared case, and without the headers that
- * `draftOf` alone judges or the groups that are left empty.
+ * The arguments as the input schema spells them: each header in its declared case, numbers in the URL as text where it
+ * wants text, and without the headers that `draftOf` alone judges or the groups that are left empty.
  */
-export function asDeclared(operation: Operation, { plain }: Arguments, reserved: Reserved): Node {
+export function asDeclared(root: Node, operation: Operation, { plain, exact }: Arguments, reserved: Reserved): Node {
   const args = { ...plain };
+  for (const { place, name, schema, mediaType } of operation.parameters) {
+    const group = place === "path" || place === "query" ? args[place] : undefined;
+    if (!isNode(group) || !Object.hasOwn(group, name) || mediaType !== undefined) continue;
+    args[place] = { ...group, [name]: numbersAsText(root, schema, own(nodeOf(exact[place]), name), group[name]) };
+  }
   if (isNode(args.headers)) {
     const entries = Object.entries(args.headers).flatMap(([name, value]) => {
       const parameter = headerParameter(operation, name);

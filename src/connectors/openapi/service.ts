@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type CallContext, type ToolDefinition, ToolError, type ToolListing } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import { type Redact, redactor } from "../../values/secrets.ts";
-import { readArguments } from "./arguments.ts";
+import { readArguments, refusal } from "./arguments.ts";
 import { type Security, securityOf } from "./auth.ts";
 import { perform } from "./exchange.ts";
 import { checkedHeaders, isHostOnly } from "./headers.ts";
@@ -12,7 +12,8 @@ import { type Node, nodeOf, textOf } from "./nodes.ts";
 import { type Operation, operationOf, type Reserved } from "./operation.ts";
 import { DEFAULT_RESPONSE_BYTES, type OpenApiOptions } from "./options.ts";
 import { outgoing } from "./outgoing.ts";
-import { asDeclared, draftOf } from "./request.ts";
+import { asDeclared, type Draft, draftOf } from "./request.ts";
+import { Rivals } from "./rivals.ts";
 import { describeRoute, type Route, routesOf } from "./routes.ts";
 import { createSchemaCheck } from "./schema-check.ts";
 import { endpointOf, serverFinder } from "./servers.ts";
@@ -39,6 +40,7 @@ export class Service {
   readonly #security: Security;
   readonly #reserved: Reserved;
   readonly #routes: Map<string, Route>;
+  readonly #rivals: Rivals;
   readonly #serverOf: (route: Route) => URL | string;
   /** A string says what is broken in the document. */
   readonly #prepared = new Map<Route, Prepared | string>();
@@ -53,6 +55,7 @@ export class Service {
     this.#serverOf = serverFinder(document, options);
     const routes = routesOf(document.root);
     this.#routes = new Map(routes.map((route) => [route.name, route]));
+    this.#rivals = new Rivals(routes, this.#serverOf);
     const servers = new Set(routes.map(this.#serverOf));
     const queried = [...servers].flatMap((server) =>
       typeof server === "string" ? [] : [...server.searchParams.keys()],
@@ -84,7 +87,7 @@ export class Service {
     if (!route) throw new ToolError("unknown_tool", `OpenAPI service "${this.#name}" has no operation "${tool}"`);
     const { operation } = this.#usable(route);
     const { idempotencyHeader, maxResponseBytes = DEFAULT_RESPONSE_BYTES, redirectOrigins = [] } = this.#options;
-    const draft = draftOf(this.#document.root, operation, readArguments(args).exact, this.#reserved);
+    const draft = this.#draft(operation, readArguments(args).exact);
     const { request, secretQuery, secrets } = outgoing(route.method, draft, {
       server: this.#server(route),
       configured: this.#headers,
@@ -151,15 +154,22 @@ export class Service {
     try {
       const { operation, check } = this.#usable(route);
       const args = readArguments(given);
-      const faults = await check(asDeclared(operation, args, this.#reserved));
+      const faults = await check(asDeclared(this.#document.root, operation, args, this.#reserved));
       if (faults.length > 0) return faults;
-      draftOf(this.#document.root, operation, args.exact, this.#reserved);
+      this.#draft(operation, args.exact);
       this.#server(route);
       return [];
     } catch (thrown) {
       if (!(thrown instanceof PawlError)) throw thrown;
       return [thrown.hint ? `${thrown.message}. ${thrown.hint}` : thrown.message];
     }
+  }
+
+  #draft(operation: Operation, args: Node): Draft {
+    const draft = draftOf(this.#document.root, operation, args, this.#reserved);
+    // The other operation is not named: it may be one that the program is not to see.
+    if (!this.#rivals.find(operation.route, draft.path, draft.query)) return draft;
+    throw refusal([], "would make the URL of another operation; give other values, or call that operation itself");
   }
 
   #prepare(route: Route): Prepared | string {
