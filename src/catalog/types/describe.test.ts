@@ -71,6 +71,15 @@ test("a type is found by its name in a catalog that has printed nothing yet", ()
     expect(describeType(shop(), name, 2000)).toBeUndefined();
 });
 
+test("a type that only a hidden tool uses is not found, even after it was printed for someone else", () => {
+  const whole = shop();
+  const part = /type (DeepPart\w+)/.exec(describeConnector(whole, 100_000).text)[1];
+  const narrow = { ...whole, tools: whole.tools.filter(({ identifier }) => identifier === "walk") };
+  for (const name of ["Link0", part, "Deep", "plant_tree_Tree"])
+    expect(describeType(narrow, name, 2000)).toBeUndefined();
+  expect(describeType(narrow, "Link29", 2000)?.text).toContain("type Link29 =");
+});
+
 test("every budget is kept, and one of ordinary size is met without cutting the text", () => {
   const connector = shop();
   for (const budget of [0, 1, 50, 200, 500, 777, 1500, 4000, 12_000]) {

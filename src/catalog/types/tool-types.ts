@@ -5,7 +5,7 @@ import { OwnDocument } from "./own-document.ts";
 import { Reader, type ReaderOptions } from "./reader.ts";
 import { SharedDocument } from "./shared-document.ts";
 import { pascalCase, TypeNames } from "./type-names.ts";
-import { type Direction, type Named, type Type, UNKNOWN } from "./type-tree.ts";
+import { type Direction, type Named, reachable, type Type, UNKNOWN } from "./type-tree.ts";
 
 export interface ToolTypes {
   input: Type;
@@ -68,6 +68,7 @@ export function readTool(connector: CatalogConnector, tool: CatalogTool, open = 
   return { input: input.type, output: output.type, observed, own: [...input.own, ...output.own] };
 }
 
+/** Finds only what the connector's tools use: its shared document also has the types of tools that are hidden. */
 export function findNamed(connector: CatalogConnector, name: string): Named | undefined {
   const split = name.lastIndexOf("_");
   if (split >= 0) {
@@ -75,7 +76,19 @@ export function findNamed(connector: CatalogConnector, name: string): Named | un
     const tool = connector.tools.find(({ identifier }) => identifier === owner);
     return tool && readTool(connector, tool).own.find((named) => named.name === name);
   }
-  const shared = sharedOf(connector);
-  const schema = shared?.document.schemaNamed(name);
-  return isKeywords(schema) ? shared?.compact.named(schema, name) : undefined;
+  if (!isKeywords(sharedOf(connector)?.document.schemaNamed(name))) return undefined;
+  const opened = new Set<Named>();
+  let found: Named | undefined;
+  const enter = (named: Named): boolean => {
+    if (named.name === name) found = named;
+    if (found || opened.has(named)) return false;
+    opened.add(named);
+    return true;
+  };
+  for (const tool of connector.tools) {
+    const { input, output } = readTool(connector, tool);
+    reachable([input, output], enter);
+    if (found) break;
+  }
+  return found;
 }
