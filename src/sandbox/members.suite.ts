@@ -22,6 +22,15 @@ export function membersSuite(run: Run): void {
     const { requests, failure } = await run('\nawait codemode.step("s", () => ({ f() {} }))');
     expect(requests).toMatchObject([{ name: "step" }, { name: "step.fail" }]);
     expect(failure).toMatchObject({ code: "exception", line: 2, message: expect.stringContaining("function") });
+    expect(failure?.message).toContain('codemode.step("s") ran, but its value cannot be recorded');
+    expect(failure?.hint).toContain("Return plain data");
+  });
+
+  test("a tool can be the callback of map, and ignores a trailing undefined but no other argument", async () => {
+    const { requests, value } = await run(`await Promise.all([1, 2].map(svc.a)); await svc.a(3, undefined);
+      return Promise.all([svc.a(4, 0), svc.a(4, 0, [5]), svc.a(4, undefined, 5)].map((p) => p.catch((e) => e.code)))`);
+    expect(requests).toMatchObject([{ args: "1" }, { args: "2" }, { args: "3" }]);
+    expect(value).toEqual(Array(3).fill("invalid_arguments"));
   });
 
   test("a step with no function is refused before it begins", async () => {

@@ -53,6 +53,13 @@ describe("search", () => {
     ]);
   });
 
+  test("and describe take one object inside a program, as a tool does", async () => {
+    const { result } = await rig({ tools }).runtime.run(`
+      const { results } = await codemode.search({ query: "money", limit: 1 });
+      return [results.length, (await codemode.describe({ path: "notes.find", maxLength: 500 })).text];`);
+    expect(result).toEqual([1, expect.stringContaining("Find a note")]);
+  });
+
   test("names a connector that is down, and answers from the rest", async () => {
     const down = broken("gone", () => Promise.reject(new PawlError("needs_login", "It answered 401.")));
     const { runtime } = rig({ tools, connectors: [down] });

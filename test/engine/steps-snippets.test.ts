@@ -85,6 +85,22 @@ describe("a snippet", () => {
     ]);
   });
 
+  test("has its code recorded once, however often it runs, at once or after a restart", async () => {
+    const { runtime, restart } = await saved("/* the-code */ return input.n * 2");
+    const { id } = await runtime.run(`
+      const double = (n) => codemode.run("double", { n });
+      await codemode.run("double", {}).catch(() => {});
+      const early = await Promise.all([1, 2, 3].map(double));
+      await t.write(1);
+      return [...early, await double(4), await double(5)]`);
+    await runtime.snippet.remove("double");
+    const next = await restart();
+    expect((await next.approve(id)).result).toEqual([2, 4, 6, 8, 10]);
+    let journal = "";
+    for await (const line of next.export(id)) journal += line;
+    expect(journal.match(/the-code/g)).toHaveLength(1);
+  });
+
   test("keeps, in an execution, the version that was first used", async () => {
     const { runtime, restart } = await saved();
     const { id } = await runtime.run(

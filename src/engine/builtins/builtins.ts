@@ -14,6 +14,16 @@ const MAX_STEP_ERROR_LENGTH = 2000;
 
 type Answer = Pick<SettledRecord, "step" | "endsStep" | "stepError"> & { value: unknown };
 
+/** What later uses of a snippet record. The sandbox keeps the code from the first. */
+type SnippetVersion = Pick<RunnableSnippet, "name" | "version">;
+
+/** Takes `(subject, options)`, or the one object that a tool would take, with the subject under `key`. */
+function subjectAndOptions(key: string, first: unknown, second: unknown): [unknown, Record<string, unknown>] {
+  if (typeof first !== "object" || first === null) return [first, Object(second)];
+  const options = { ...first, ...Object(second) };
+  return [options[key], options];
+}
+
 /** Answers the members of `codemode`, one at a time and in call order. Each answer is journaled like a tool's. */
 export class Builtins {
   readonly #services: Services;
@@ -68,18 +78,16 @@ export class Builtins {
           endsStep: this.#stepNumbered(first),
           stepError: String(second).slice(0, MAX_STEP_ERROR_LENGTH),
         };
-      case "search":
-        return {
-          value: await this.#ask(async (viewer) =>
-            (await import("../catalog/search.ts")).search(catalog, viewer, first, Object(second).limit),
-          ),
-        };
-      case "describe":
-        return {
-          value: await this.#ask(async (viewer) =>
-            (await import("../catalog/describe.ts")).describe(catalog, viewer, first, Object(second).maxLength),
-          ),
-        };
+      case "search": {
+        const [query, { limit }] = subjectAndOptions("query", first, second);
+        const { search } = await import("../catalog/search.ts");
+        return { value: await this.#ask((viewer) => search(catalog, viewer, query, limit)) };
+      }
+      case "describe": {
+        const [path, { maxLength }] = subjectAndOptions("path", first, second);
+        const { describe } = await import("../catalog/describe.ts");
+        return { value: await this.#ask((viewer) => describe(catalog, viewer, path, maxLength)) };
+      }
       case "run":
         return { value: await this.#snippet(first, second) };
       default:
@@ -107,7 +115,7 @@ export class Builtins {
   }
 
   /** An execution keeps the version of a snippet that it first used, even if that is later replaced or removed. */
-  async #snippet(name: unknown, input: unknown): Promise<RunnableSnippet> {
+  async #snippet(name: unknown, input: unknown): Promise<RunnableSnippet | SnippetVersion> {
     if (typeof name !== "string")
       throw new PawlError("invalid_arguments", "codemode.run takes a snippet's name and its input.");
     const journal = this.#journal;
@@ -115,8 +123,8 @@ export class Builtins {
     this.#snippets ??= new Map(
       calls.flatMap(({ request, settlement }) => {
         if (request.type !== "builtin" || request.name !== "run" || settlement?.value === undefined) return [];
-        const used = decode(settlement.value) as RunnableSnippet;
-        return [[used.name, used] as const];
+        const used = decode(settlement.value) as RunnableSnippet | SnippetVersion;
+        return "code" in used ? [[used.name, used] as const] : [];
       }),
     );
     const snippet =
@@ -130,6 +138,7 @@ export class Builtins {
       start.connectors.map((connector) => connector.name),
     );
     const { version, code, connectors, input: schema } = snippet;
+    if (this.#snippets.has(name)) return { name, version };
     const used = { name, version, code, connectors, input: schema };
     this.#snippets.set(name, used);
     return used;

@@ -1,12 +1,15 @@
+import { messageOf } from "../../errors.ts";
 import { decode, encode } from "../../values/codec.ts";
 import { define, host, limits } from "./host.ts";
-import { callBuiltin, callSite } from "./requests.ts";
+import { callBuiltin, callSite, refuse } from "./requests.ts";
 import { describe } from "./thrown.ts";
 
 type Snippet = (input: unknown) => (input: unknown) => Promise<unknown>;
 
 /** By name: an execution keeps to one version of each. */
 const compiled: Record<string, Snippet | undefined> = Object.create(null);
+/** Only the first answer for a name has its code. */
+const sources: Record<string, string | undefined> = Object.create(null);
 
 /** A stack ends at the last `await`. This continues an error's with the place that was waiting for it. */
 function through(error: unknown, site: string): unknown {
@@ -16,6 +19,20 @@ function through(error: unknown, site: string): unknown {
     // A frozen error keeps the stack that it has.
   }
   return error;
+}
+
+function unrecordable(name: unknown, value: unknown, thrown: unknown, site: string): Promise<never> {
+  let reason = messageOf(thrown);
+  try {
+    encode(value, limits.maxValueBytes);
+  } catch (error) {
+    // This path starts at the value, and not at the request that carried it.
+    reason = messageOf(error);
+  }
+  const message = `codemode.step("${name}") ran, but its value cannot be recorded: ${reason}`;
+  const hint =
+    "Return plain data within the size limit from the step, or nothing; keep the rest in a variable outside it.";
+  return refuse("codemode.step", message, hint, site);
 }
 
 /** The function runs again on replay, with its calls served from the journal: skipping it would renumber later calls. */
@@ -30,7 +47,8 @@ export async function step(name: unknown, fn: unknown): Promise<unknown> {
   const site = callSite(step);
   const number = await callBuiltin("step", [name], site);
   try {
-    return await callBuiltin("step.end", [number, await fn()], site);
+    const value: unknown = await fn();
+    return await callBuiltin("step.end", [number, value], site, (thrown) => unrecordable(name, value, thrown, site));
   } catch (error) {
     await callBuiltin("step.fail", [number, JSON.parse(describe(error)).message], site);
     throw error;
@@ -45,9 +63,10 @@ export async function run(name: unknown, input: unknown): Promise<unknown> {
   } catch {
     // The request meets the same fault, and words it as any call's.
   }
-  const found = (await callBuiltin("run", [name, copy], site)) as { name: string; code: string };
+  const found = (await callBuiltin("run", [name, copy], site)) as { name: string; code?: string };
+  sources[found.name] ??= found.code;
   try {
-    compiled[found.name] ??= host.compile(found.name, found.code) as Snippet;
+    compiled[found.name] ??= host.compile(found.name, sources[found.name] as string) as Snippet;
     return await (compiled[found.name] as Snippet)(copy)(copy);
   } catch (error) {
     throw through(error, site);

@@ -10,6 +10,8 @@ export class ToolCallError extends Error {
 }
 define(ToolCallError.prototype, { name: "ToolCallError" });
 
+type Unsent = (error: unknown) => Promise<never>;
+
 interface Waiter {
   resolve(value: unknown): void;
   reject(error: unknown): void;
@@ -17,7 +19,8 @@ interface Waiter {
   stack: string;
 }
 
-const { defineProperty, keys } = Object;
+const { defineProperty, is, keys } = Object;
+const { isArray } = Array;
 const { captureStackTrace } = Error;
 const OWN = { __proto__: null, name: 1, message: 1, stack: 1, code: 1, toolName: 1, hint: 1 };
 
@@ -54,18 +57,25 @@ export function callSite(entry: (...args: never[]) => unknown): string {
   return typeof holder.stack === "string" ? holder.stack : "";
 }
 
-function refuse(toolName: string, message: string, hint: string, stack: string): Promise<never> {
+export function refuse(toolName: string, message: string, hint: string, stack: string): Promise<never> {
   const error = toolCallError(toolName, { code: "invalid_arguments", message, hint }, stack);
   return new Promise((_resolve, reject) => reject(error));
 }
 
-/** With no connector, it asks for a member of `codemode`. */
-function request(connector: string | undefined, name: string, args: unknown, stack: string): Promise<unknown> {
+/** With no connector, it asks for a member of `codemode`. `unsent` words the failure to encode `args`. */
+function request(
+  connector: string | undefined,
+  name: string,
+  args: unknown,
+  stack: string,
+  unsent?: Unsent,
+): Promise<unknown> {
   let seq: number;
   try {
     const encoded = encode(args, limits.maxValueBytes);
     seq = connector === undefined ? host.builtin(name, encoded, stack) : host.call(connector, name, encoded, stack);
   } catch (error) {
+    if (unsent) return unsent(error);
     const toolName = `${connector ?? "codemode"}.${name}`;
     const hint = "Pass plain data within the size limit, and await every promise inside it.";
     return refuse(toolName, `${toolName} was not called: ${messageOf(error)}`, hint, stack);
@@ -75,16 +85,24 @@ function request(connector: string | undefined, name: string, args: unknown, sta
   });
 }
 
+/** Nothing is lost by ignoring `undefined`, or the index and the array that `map` gives its callback. */
+function isOneArgument(args: unknown[]): boolean {
+  if (args.length === 3 && typeof args[1] === "number" && isArray(args[2]) && is(args[2][args[1]], args[0]))
+    return true;
+  for (let index = 1; index < args.length; index++) if (args[index] !== undefined) return false;
+  return true;
+}
+
 export function callTool(connector: string, name: string, args: unknown[], site: string): Promise<unknown> {
-  if (args.length <= 1)
+  if (isOneArgument(args))
     return request(connector, name, args.length === 0 || args[0] === undefined ? {} : args[0], site);
   const message = `${connector}.${name} takes one argument, and was given ${args.length}.`;
   return refuse(`${connector}.${name}`, message, "Pass one object, with a property for each parameter.", site);
 }
 
 /** The one way in which a member of `codemode` reaches the host. */
-export function callBuiltin(name: string, args: unknown[], site: string): Promise<unknown> {
-  return request(undefined, name, args, site);
+export function callBuiltin(name: string, args: unknown[], site: string, unsent?: Unsent): Promise<unknown> {
+  return request(undefined, name, args, site, unsent);
 }
 
 function take(seq: number): Waiter | undefined {
