@@ -5,6 +5,7 @@ import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { buildKernels } from "./build-kernels.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
 import { inlineLibraries } from "./inline-libraries.mjs";
 import { notices } from "./notices.mjs";
@@ -12,6 +13,7 @@ import { notices } from "./notices.mjs";
 rmSync("dist", { recursive: true, force: true });
 
 await buildSandbox();
+await buildKernels();
 
 const { metafile } = await build({
   entryPoints: { index: "src/index.ts", "ai-sdk": "src/ai-sdk/index.ts", pawl: "src/cli/main.ts" },
