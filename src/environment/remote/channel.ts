@@ -1,5 +1,5 @@
 import type { Link } from "../wire/link.ts";
-import { CODE, parseMessage, WireError } from "../wire/message.ts";
+import { CODE, MAX_MESSAGE_BYTES, parseMessage, tooManyValues, WireError } from "../wire/message.ts";
 import { type Pending, pending } from "../wire/pending.ts";
 import type { Dialer } from "./dial.ts";
 
@@ -38,9 +38,14 @@ export class Channel {
   request(method: string, params: object): Promise<unknown> {
     if (this.#dropped) return Promise.reject(this.#dropped);
     const id = this.#nextId++;
+    const text = JSON.stringify({ id, method, params });
+    if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES || tooManyValues(text)) {
+      const pawl = { code: "too_large", hint: "Pass large data in a file or on stdin." };
+      return Promise.reject(new WireError(CODE.invalidRequest, "The request is too large for one message.", { pawl }));
+    }
     const answer = pending<unknown>();
     this.#waiting.set(id, answer);
-    void this.#link?.send({ id, method, params });
+    void this.#link?.send(text);
     return answer.promise;
   }
 

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { messageOf, PawlError } from "../../errors.ts";
 import { CODE, WireError } from "../wire/message.ts";
 import { Dropped } from "./channel.ts";
-import type { Connection } from "./connection.ts";
+import type { Connection, Live } from "./connection.ts";
 import type { Peer } from "./handshake.ts";
 
 /** Requests that see a dropped connection through. They reject with a `PawlError`. */
@@ -13,6 +13,9 @@ export interface Requests {
   /** For one that is not. If the server cannot give its answer again, a drop rejects with `environment_lost`. */
   once(method: string, params: object): Promise<unknown>;
 }
+
+/** The request itself may be what ends each connection. */
+const MAX_SENDS = 100;
 
 const details = z.object({
   kind: z.nullish(z.string()),
@@ -37,20 +40,19 @@ export function createRequests(
   wait: boolean,
   keys: { next: number; answered: number[] },
 ): Requests {
-  const live = (): ReturnType<Connection["whenLive"]> | ReturnType<Connection["liveNow"]> =>
-    wait ? connection.whenLive() : connection.liveNow();
+  const live = (): Live | Promise<Live> => (wait ? connection.whenLive() : connection.liveNow());
 
   async function send(method: string, params: object, again: boolean): Promise<unknown> {
-    for (let sent = false; ; ) {
+    for (let sent = 0; ; ) {
       try {
         const { channel } = await live();
         if (!channel.isOpen) continue;
-        sent = true;
+        sent++;
         return await channel.request(method, params);
       } catch (thrown) {
         if (thrown instanceof WireError) throw fromWire(thrown);
-        if (thrown instanceof Dropped && again && wait) continue;
-        throw sent ? connection.lost(`no answer came (${messageOf(thrown)})`) : thrown;
+        if (thrown instanceof Dropped && again && wait && sent < MAX_SENDS) continue;
+        throw sent > 0 ? connection.lost(`no answer came (${messageOf(thrown)})`) : thrown;
       }
     }
   }

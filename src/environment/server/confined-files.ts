@@ -18,6 +18,9 @@ export async function changeConfined(
   argv: string[],
   input?: Uint8Array,
 ): Promise<void> {
+  // A confined program otherwise gets a /tmp of its own, where a change would seem to succeed and then vanish.
+  const ownsTemp = confinement.writable.some((path) => /^\/(tmp\/?)?$/.test(path));
+  const readOnly = [...(confinement.readOnly ?? []), ...(ownsTemp ? [] : ["/tmp"])];
   let complaint = "";
   const child = await environment.spawn({
     argv,
@@ -25,7 +28,7 @@ export async function changeConfined(
     inherit: "none",
     env: { PATH: "/usr/bin:/bin", LC_ALL: "C" },
     stdin: input !== undefined,
-    confinement,
+    confinement: { ...confinement, readOnly },
     onOutput(_, bytes) {
       complaint = (complaint + Buffer.from(bytes).toString()).slice(0, 2000);
     },

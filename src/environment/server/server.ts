@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Environment } from "../environment.ts";
 import type { Link, Receiver } from "../wire/link.ts";
-import { CODE, invalidRequest, type Message, MIB, parseMessage, WireError } from "../wire/message.ts";
+import { CODE, invalidRequest, type Message, MIB, parseMessage, tooManyValues, WireError } from "../wire/message.ts";
 import { createPool } from "../wire/pool.ts";
 import { method, name, toFailure } from "./method.ts";
 import { describeEnvironment, Session } from "./session.ts";
@@ -10,7 +10,6 @@ const MAX_SESSIONS = 256;
 const KEEP_DETACHED_MS = 120_000;
 const MAX_REQUESTS = 2048;
 const MAX_REQUEST_BYTES = 256 * MIB;
-const MAX_VALUES = 256 * 1024;
 /** A client that asks and does not read is given up at this many. */
 const MAX_UNSENT_REFUSALS = 100_000;
 /** Their answers can be large, so few are made at once, and each keeps its place until it has been sent. */
@@ -23,14 +22,6 @@ export interface ExecServer {
   serve(open: (receiver: Receiver) => Link): Promise<void>;
   /** Ends every session, with its processes. */
   close(): Promise<void>;
-}
-
-/** Parsed, a message of tiny values takes many times its size. Marks inside strings are counted too. */
-function tooManyValues(text: string): boolean {
-  if (text.length < 2 * MAX_VALUES) return false;
-  const marks = /[,[{]/g;
-  for (let seen = 0; marks.test(text); ) if (++seen > MAX_VALUES) return true;
-  return false;
 }
 
 /** `environment` must be this machine's. */

@@ -6,7 +6,7 @@ import { MAX_MESSAGE_BYTES } from "./message.ts";
 /** One connection, which carries whole messages. */
 export interface Link {
   /** Resolves once the message has left this process, or never will. */
-  send(message: object): Promise<void>;
+  send(message: object | string): Promise<void>;
   /** Bytes that wait to leave. */
   backlog(): number;
   /** At once. Nothing is received afterwards. */
@@ -21,6 +21,8 @@ export interface Receiver {
 }
 
 export const HEARTBEAT_MS = 5000;
+
+const textOf = (message: object | string): string => (typeof message === "string" ? message : JSON.stringify(message));
 
 /** Gives the peer up after `patience` beats in which no byte came from it. */
 export function webSocketLink(
@@ -51,7 +53,7 @@ export function webSocketLink(
   socket.on("error", (error) => end(error.message));
   socket.on("close", () => end("the connection was closed"));
   return {
-    send: (message) => new Promise((resolve) => socket.send(JSON.stringify(message), () => resolve())),
+    send: (message) => new Promise((resolve) => socket.send(textOf(message), () => resolve())),
     backlog: () => socket.bufferedAmount,
     close() {
       if (open) socket.terminate();
@@ -98,7 +100,7 @@ export function streamLink(input: Readable, output: Writable, receiver: Receiver
   input.on("error", (error) => end(error.message));
   output.on("error", (error) => end(error.message));
   return {
-    send: (message) => new Promise((resolve) => output.write(`${JSON.stringify(message)}\n`, () => resolve())),
+    send: (message) => new Promise((resolve) => output.write(`${textOf(message)}\n`, () => resolve())),
     backlog: () => output.writableLength,
     close() {
       open = false;

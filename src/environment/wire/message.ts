@@ -5,6 +5,8 @@ export const MAX_MESSAGE_BYTES = 64 * MIB;
 /** The most that one block of a file, or one write to a process, may hold. */
 export const MAX_BLOCK_BYTES = MIB;
 
+const MAX_VALUES = 256 * 1024;
+
 export const CODE = {
   invalidRequest: -32600,
   unknownMethod: -32601,
@@ -39,6 +41,14 @@ export class WireError extends Error {
 }
 
 export const invalidRequest = (message: string): WireError => new WireError(CODE.invalidRequest, message);
+
+/** Parsed, a message of tiny values takes many times its size. Marks inside strings are counted too. */
+export function tooManyValues(text: string): boolean {
+  if (text.length < 2 * MAX_VALUES) return false;
+  const marks = /[,[{]/g;
+  for (let seen = 0; marks.test(text); ) if (++seen > MAX_VALUES) return true;
+  return false;
+}
 
 export function parseMessage(text: string): Message | undefined {
   try {
