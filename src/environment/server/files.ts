@@ -1,4 +1,4 @@
-import { lstat, mkdir, stat } from "node:fs/promises";
+import { lstat, mkdir } from "node:fs/promises";
 import * as z from "zod/mini";
 import { PawlError } from "../../errors.ts";
 import type { Environment } from "../environment.ts";
@@ -7,6 +7,7 @@ import { rootWithUris, toUri, uriPath } from "../wire/paths.ts";
 import { fromSandbox } from "../wire/sandbox.ts";
 import { allowReading, changeConfined } from "./confined-files.ts";
 import { count, flag, type Method, method, name, toFailure } from "./method.ts";
+import { readIfSmall } from "./small-file.ts";
 
 /** As base64, this much still fits in one message. */
 const MAX_WHOLE_FILE = 47 * MIB;
@@ -68,15 +69,22 @@ export function fileMethods(environment: Environment): Record<string, Method> {
   return {
     "fs/readFile": method(target, async (params) => {
       const path = await readable(params);
-      const status = await stat(path);
-      if (!status.isFile()) throw invalidRequest(`${path} is not a file.`);
+      const small = readIfSmall(path);
+      if (small) return { dataBase64: toBase64(small) };
+      const status = await fs.stat(path);
+      if (status.kind !== "file") throw invalidRequest(`${path} is not a file.`);
       if (status.size > MAX_WHOLE_FILE)
         throw invalidRequest(`${path} is over 47 MiB. Read it in blocks, with fs/open.`);
       return { dataBase64: toBase64(await fs.readFile(path)) };
     }),
-    "pawl/readRange": method({ ...target, offset: count, length: upTo(MAX_BLOCK_BYTES) }, async (params) => ({
-      chunk: toBase64(await fs.readFile(await readable(params), { offset: params.offset, length: params.length })),
-    })),
+    "pawl/readRange": method({ ...target, offset: count, length: upTo(MAX_BLOCK_BYTES) }, async (params) => {
+      const { offset, length } = params;
+      const path = await readable(params);
+      const small = readIfSmall(path);
+      return {
+        chunk: toBase64(small?.subarray(offset, offset + length) ?? (await fs.readFile(path, { offset, length }))),
+      };
+    }),
     "fs/writeFile": method({ ...target, dataBase64: bytes, permissions }, (params) => {
       const { path, dataBase64: data } = params;
       const direct = (): Promise<void> => fs.writeFile(path, data, { mode: params.permissions ?? undefined });
