@@ -64,12 +64,12 @@ export default async (context) => {
   writeFileSync(file, text);
 
   const rows = [];
-  for (const { name, run, expected, target, warmUp } of [
-    { name: "run `true`", run: (server) => server.runTrue(), expected: 0, target: 0.3, warmUp: 20 },
-    { name: "read a 1 KB file", run: (server) => server.read(file), expected: text, target: 1.5, warmUp: 200 },
+  for (const { name, run, expected, target } of [
+    { name: "run `true`", run: (server) => server.runTrue(), expected: 0, target: 0.3 },
+    { name: "read a 1 KB file", run: (server) => server.read(file), expected: text, target: 1.5 },
   ]) {
     const contenders = { pawl: { run: () => run(ours), expected }, codex: { run: () => run(theirs), expected } };
-    const { pawl, codex } = await measure(contenders, { rounds: 101, warmUp });
+    const { pawl, codex } = await measure(contenders, { rounds: 101, warmUp: 20 });
     rows.push({ name, ms: pawl, against: "codex exec-server", againstMs: codex, target });
   }
   return rows;
