@@ -21,6 +21,7 @@ const { metafile } = await build({
   bundle: true,
   splitting: true,
   plugins: [inlineLibraries],
+  loader: { ".sh": "text" },
   mainFields: ["module", "main"],
   metafile: true,
   format: "esm",

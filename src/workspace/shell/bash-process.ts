@@ -133,7 +133,9 @@ export class BashProcess {
     child.exited.then(
       (code) => this.#end(code),
       (cause: unknown) => {
-        this.#lost = new PawlError("environment_lost", `The shell's environment was lost: ${messageOf(cause)}`, { cause });
+        this.#lost = new PawlError("environment_lost", `The shell's environment was lost: ${messageOf(cause)}`, {
+          cause,
+        });
         this.#end(KILLED);
       },
     );

@@ -15,10 +15,14 @@ export async function findBash(environment: Environment): Promise<string> {
 /** Turns a failure to start bash into one that says what to do. */
 export function explainMissingBash(error: unknown): never {
   if (!(error instanceof PawlError) || error.code !== "spawn_not_found") throw error;
-  throw new PawlError("shell_unavailable", "The shell needs bash, which is not installed in the workspace's environment.", {
-    hint: "Install bash there, on the PATH.",
-    cause: error,
-  });
+  throw new PawlError(
+    "shell_unavailable",
+    "The shell needs bash, which is not installed in the workspace's environment.",
+    {
+      hint: "Install bash there, on the PATH.",
+      cause: error,
+    },
+  );
 }
 
 /** Rejects with the reason if no shell can be started there. */

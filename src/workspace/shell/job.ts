@@ -49,7 +49,7 @@ export interface WaitOptions {
 }
 
 /** The job writes the file itself, so that a confinement applies to it. */
-const WITH_FILE = ': >>"$2" || exit; "$BASH" --norc -c "$1" bash 2>&1 | tee -a "$2"; exit "${PIPESTATUS[0]}"';
+const WITH_FILE = ': >>"$2" || exit; set -o pipefail; "$BASH" --norc -c "$1" bash 2>&1 | tee -a "$2"';
 const WRITE_MS = 10_000;
 
 /** A command that runs in a process of its own. */
@@ -82,7 +82,9 @@ export class Job {
   async start(environment: Environment, variables: VariableChanges, { tty, timeoutMs }: JobOptions): Promise<void> {
     const { command, cwd, outputFile } = this.#info;
     const entries = Object.entries(variables);
-    const unset = entries.flatMap(([name, value]) => (value === null && /^\w+$/.test(name) ? `unset -v ${name}; ` : []));
+    const unset = entries.flatMap(([name, value]) =>
+      value === null && /^\w+$/.test(name) ? `unset -v ${name}; ` : [],
+    );
     const script = unset.join("") + command;
     const rest = outputFile === undefined ? [script, "bash"] : [WITH_FILE, "bash", script, outputFile];
     if ((await environment.info()).features.signals) this.#stopSignal = "SIGTERM";
@@ -90,7 +92,10 @@ export class Job {
       .spawn({
         argv: [await findBash(environment), "--norc", "-c", ...rest],
         cwd,
-        env: { ...Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, value]]))), PWD: cwd },
+        env: {
+          ...Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, value]]))),
+          PWD: cwd,
+        },
         ...(tty ? { tty } : { stdin: true }),
         onOutput: (source, bytes) => {
           const stream = source === "stderr" ? source : "stdout";
@@ -107,7 +112,12 @@ export class Job {
   read(): JobReport {
     const { stdout, stderr } = this.#unread;
     this.#unread = emptyOutput();
-    return { ...this.#info, stdout: stdout.text(), stderr: stderr.text(), truncated: stdout.truncated || stderr.truncated };
+    return {
+      ...this.#info,
+      stdout: stdout.text(),
+      stderr: stderr.text(),
+      truncated: stdout.truncated || stderr.truncated,
+    };
   }
 
   /** Rejects with `input_blocked` if the job does not take it all in time. It may still do so later. */
@@ -144,7 +154,8 @@ export class Job {
     this.#watchers.add(watch);
     await this.#changes.until(() => isSeen || !this.isRunning, timeoutMs, signal);
     this.#watchers.delete(watch);
-    if (signal?.aborted) throw new PawlError("aborted", "The wait was cancelled. The job and its output are untouched.");
+    if (signal?.aborted)
+      throw new PawlError("aborted", "The wait was cancelled. The job and its output are untouched.");
     return this.read();
   }
 

@@ -10,7 +10,7 @@ import { changesBetween, commandsFor, quote, type VariableChanges } from "./vari
 
 /** What of a session can be carried to another process. Plain JSON. */
 export interface SessionState {
-  /** The session that it was taken from. */
+  /** The shell that it was taken from. */
   id: string;
   cwd: string;
   /** What the commands of one line of work exported or unset. Nothing that was only inherited. */
@@ -54,7 +54,8 @@ const RESTORE_MS = 30_000;
 
 /** A named shell. It outlives its bash, which is started at need, and replaced if it ends. */
 export class Session {
-  readonly #id = randomUUID();
+  /** Changes when its bash is lost, so that everyone who had used that one is told. */
+  #id = randomUUID();
   readonly #environment: Environment;
   readonly #root: string;
   readonly #queue: object[] = [];
@@ -138,6 +139,7 @@ export class Session {
     if (this.#bash && !this.#bash.isAlive) {
       await this.#bash.close();
       this.#bash = undefined;
+      this.#id = randomUUID();
       this.#unreported = `The shell had ended. A new one has its folder and exported variables; ${LOST}.`;
     }
     this.#bash ??= await BashProcess.start(this.#environment, this.#root);
@@ -154,7 +156,11 @@ export class Session {
     throw new FolderLost(cwd, { id: this.#id, cwd: bash.cwd, variables: resume?.variables ?? {} });
   }
 
-  async #run(bash: BashProcess, command: string, options: CommandOptions & { signal: AbortSignal }): Promise<CommandResult> {
+  async #run(
+    bash: BashProcess,
+    command: string,
+    options: CommandOptions & { signal: AbortSignal },
+  ): Promise<CommandResult> {
     const { timeoutMs = LIMITS.defaultTimeoutMs, signal, resume } = options;
     const output = { stdout: new BoundedOutput(LIMITS.output), stderr: new BoundedOutput(LIMITS.output) };
     const live = liveText(options.onOutput);
@@ -175,6 +181,7 @@ export class Session {
     this.#unreported = undefined;
     if (!bash.isAlive) {
       this.#bash = undefined;
+      this.#id = randomUUID();
       const how = stoppedBy ? "The command would not stop, so its shell was killed" : "The command ended its shell";
       stateLost = `${how}. The next one starts with the folder and exported variables from before it; ${LOST}.`;
     }

@@ -104,9 +104,13 @@ export class Shell {
     const job = this.#jobs.get(id);
     if (job) return job;
     if (/^job-[0-9a-f]{8}-\d+$/.test(id) && !id.startsWith(this.#jobPrefix)) {
-      throw new PawlError("state_lost", `The job ${id} is not known here. Jobs end with the process that started them.`, {
-        hint: "Check what it had done, and start it again if need be.",
-      });
+      throw new PawlError(
+        "state_lost",
+        `The job ${id} is not known here. Jobs end with the process that started them.`,
+        {
+          hint: "Check what it had done, and start it again if need be.",
+        },
+      );
     }
     throw new PawlError("not_found", `There is no job ${JSON.stringify(id.slice(0, 100))}.`, {
       hint: `List the jobs to see their ids. Only the last ${LIMITS.endedJobs} that ended are kept.`,

@@ -1,0 +1,88 @@
+import type { CallContext } from "../../../catalog/connector.ts";
+import type { JobOptions, WaitOptions } from "../../../workspace/shell/job.ts";
+import { FolderLost, type SessionState } from "../../../workspace/shell/session.ts";
+import { DEFAULT_SESSION, type InSession, type Shell } from "../../../workspace/shell/shell.ts";
+import { savedSession, withSession } from "./checkpoint.ts";
+
+/** The engine has checked the arguments against the tool's schema. */
+export type Handler = (shell: Shell, args: never, context: CallContext) => unknown;
+
+type Command = InSession & { command: string; timeoutMs?: number };
+type OfJob = { job: string };
+
+const IN = "in ";
+
+/** What a person is shown with a command, and so what their approval holds for. */
+export function situationOf(shell: Shell, { session = DEFAULT_SESSION }: InSession, checkpoint: unknown): string {
+  return IN + shell.cwd(session, savedSession(checkpoint, session));
+}
+
+async function run(shell: Shell, args: Command, context: CallContext): Promise<unknown> {
+  const { command, timeoutMs, session = DEFAULT_SESSION } = args;
+  const resume = savedSession(context.checkpoint, session);
+  const before = shell.cwd(session, resume);
+  const save = (state: SessionState): void => context.saveCheckpoint(withSession(context.checkpoint, session, state));
+  const { state, overflow, cancelled, cwd, stateLost, ...result } = await shell
+    .execute(command, {
+      session,
+      timeoutMs,
+      resume,
+      expectedCwd: context.situation?.slice(IN.length),
+      signal: context.signal,
+      onOutput: (stream, text) => context.chunk(text, stream),
+    })
+    .catch((error: unknown) => {
+      if (error instanceof FolderLost) save(error.state);
+      throw error;
+    });
+  save(state);
+  const artifacts = Object.entries(overflow).flatMap(([stream, { text, omittedBytes }]) => {
+    try {
+      return [[stream, { artifact: context.saveArtifact(stream, text), omittedBytes }]];
+    } catch {
+      // The command has run, and must not be reported as failed for want of room for its output.
+      return [];
+    }
+  });
+  const unsaved = resume?.unsaved ? ` Too large to carry over from another process: ${resume.unsaved.join(", ")}.` : "";
+  // The program may well return only the output.
+  if (stateLost) context.deferContext(`Shell session "${session}": ${stateLost}${unsaved}`);
+  return {
+    ...result,
+    ...(cancelled && { cancelled }),
+    ...(cwd !== before && { cwd }),
+    ...(stateLost && { stateLost: stateLost + unsaved }),
+    ...(artifacts.length > 0 && { overflow: Object.fromEntries(artifacts) }),
+  };
+}
+
+export const HANDLERS = new Map<string, Handler>(
+  Object.entries({
+    run,
+    cancel: async (shell: Shell, { session }: InSession) => ({ cancelled: await shell.cancel(session) }),
+    async reset(shell: Shell, { session = DEFAULT_SESSION }: InSession, context: CallContext) {
+      await shell.reset(session);
+      context.saveCheckpoint(withSession(context.checkpoint, session, undefined));
+      return { cwd: shell.cwd(session) };
+    },
+    async start(shell: Shell, { command, ...options }: Command & JobOptions, context: CallContext) {
+      const resume = savedSession(context.checkpoint, options.session ?? DEFAULT_SESSION);
+      const expectedCwd = context.situation?.slice(IN.length);
+      return (await shell.start(command, { ...options, resume, expectedCwd })).info;
+    },
+    read: (shell: Shell, { job }: OfJob) => shell.job(job).read(),
+    async write(shell: Shell, { job: id, input, end }: OfJob & { input: string; end?: boolean }) {
+      const job = shell.job(id);
+      await job.write(input, { end });
+      return job.info;
+    },
+    wait: (shell: Shell, { job, ...options }: OfJob & WaitOptions, { signal }: CallContext) =>
+      shell.job(job).wait({ ...options, signal }),
+    async stop(shell: Shell, { job: id }: OfJob) {
+      const job = shell.job(id);
+      await job.stop();
+      return job.read();
+    },
+    list: (shell: Shell) => shell.jobs(),
+  }),
+);
