@@ -16,7 +16,12 @@ await buildSandbox();
 await buildKernels();
 
 const { metafile } = await build({
-  entryPoints: { index: "src/index.ts", "ai-sdk": "src/ai-sdk/index.ts", pawl: "src/cli/main.ts" },
+  entryPoints: {
+    index: "src/index.ts",
+    "ai-sdk": "src/ai-sdk/index.ts",
+    workspace: "src/workspace/index.ts",
+    pawl: "src/cli/main.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -1,10 +1,18 @@
-import { afterAll, beforeAll, describe } from "vitest";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { callContext, closing } from "../src/catalog/connector.suite.ts";
+import { createShellConnector } from "../src/connectors/workspace/shell/connector.ts";
 import { viewOf } from "../src/environment/confined.ts";
 import { createRemoteEnvironment } from "../src/environment/remote/environment.ts";
+import { eventually, isRunning } from "../src/environment/subject.suite.ts";
 import { PawlError } from "../src/errors.ts";
 import { commandsSuite } from "../src/workspace/shell/commands.suite.ts";
 import { jobsSuite } from "../src/workspace/shell/jobs.suite.ts";
-import { startPawlServer, TOKEN } from "./support/exec-server.ts";
+import { startChild } from "./support/child.ts";
+import { client, ownServer, startPawlServer, TOKEN } from "./support/exec-server.ts";
+import { createProject, PAWL } from "./support/project.ts";
 
 let server: Awaited<ReturnType<typeof startPawlServer>>;
 beforeAll(async () => {
@@ -39,4 +47,42 @@ function withoutExtensions() {
 describe("the shell through pawl exec-server", () => {
   commandsSuite(withoutExtensions);
   jobsSuite(withoutExtensions);
+});
+
+test("a command whose environment is lost has an unknown outcome, and a job is reported lost", async () => {
+  const own = await ownServer();
+  const shell = closing(
+    createShellConnector({
+      environment: client(own.url, { timing: { resumeMs: 200 } }),
+      root: createProject(null).folder,
+    }),
+  );
+  await shell.call("start", { command: "sleep 99" }, callContext());
+  const context = callContext({ chunk: () => void own.child.kill("SIGKILL") });
+  await expect(shell.call("run", { command: "echo started; sleep 99" }, context)).rejects.toMatchObject({
+    code: "environment_lost",
+    outcome: "unknown",
+  });
+  await eventually(() => expect(shell.jobs()).toMatchObject([{ status: "lost" }]));
+  await expect(shell.call("run", { command: ":" }, callContext())).rejects.toMatchObject({ outcome: "failed" });
+});
+
+test("a host that is killed leaves no shell, command, job or temporary folder behind", async () => {
+  const { folder, env, write } = createProject(null);
+  const host = write(
+    "host.mjs",
+    `import { createLocalEnvironment, Shell } from "${pathToFileURL(`${dirname(PAWL)}/workspace.js`)}";
+    const shell = new Shell({ environment: createLocalEnvironment(), root: process.cwd() });
+    const job = await (await shell.start("echo $$; exec sleep 99")).wait({ until: "\\n" });
+    await shell.execute("setsid sleep 99 & sh -c 'echo $* $$; exec sleep 99' sh $__pawl_folder $$ $PPID $!", {
+      onOutput: (_, text) => console.log(text.trim(), job.stdout.trim(), "ready"),
+    });`,
+  );
+  const child = startChild(process.execPath, [host], { cwd: folder, env });
+  await child.sees("ready");
+  child.process.kill("SIGKILL");
+  const [temporary = "", ...pids] = (await child.ended).stdout.split(" ").slice(0, -1);
+  expect(pids).toHaveLength(5);
+  await eventually(() => expect(pids.map(Number).filter(isRunning)).toEqual([]));
+  expect(existsSync(temporary)).toBe(false);
 });

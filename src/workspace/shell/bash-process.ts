@@ -112,10 +112,11 @@ export class BashProcess {
   /** Ends it and all that it started. Never rejects. */
   async close(): Promise<void> {
     await this.#ask("clean", "", LIMITS.graceMs);
-    const killed = this.#child?.kill().catch(() => {});
-    void killed?.then(() => this.#end(KILLED));
-    await this.#changes.until(() => this.#isGone, UNWIND_MS);
-    this.#end(KILLED);
+    this.#child?.kill().then(
+      () => this.#end(KILLED),
+      (cause: unknown) => this.#lose(cause),
+    );
+    if (!(await this.#changes.until(() => this.#isGone, ANSWER_MS))) this.#lose("it does not answer");
   }
 
   async #start(environment: Environment): Promise<void> {
@@ -132,12 +133,7 @@ export class BashProcess {
     this.#child = child;
     child.exited.then(
       (code) => this.#end(code),
-      (cause: unknown) => {
-        this.#lost = new PawlError("environment_lost", `The shell's environment was lost: ${messageOf(cause)}`, {
-          cause,
-        });
-        this.#end(KILLED);
-      },
+      (cause: unknown) => this.#lose(cause),
     );
     this.#send(SUPERVISOR, this.#mark, WORKER);
     if (await this.#until(() => this.#worker !== undefined, ANSWER_MS)) {
@@ -231,6 +227,12 @@ export class BashProcess {
 
   #isFree(): boolean {
     return STREAMS.every((stream) => this.#progress[stream].isFree);
+  }
+
+  #lose(cause: unknown): void {
+    if (this.#isGone) return;
+    this.#lost = new PawlError("environment_lost", `The shell's environment was lost: ${messageOf(cause)}`, { cause });
+    this.#end(KILLED);
   }
 
   #end(code: number): void {
