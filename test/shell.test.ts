@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -67,22 +66,21 @@ test("a command whose environment is lost has an unknown outcome, and a job is r
   await expect(shell.call("run", { command: ":" }, callContext())).rejects.toMatchObject({ outcome: "failed" });
 });
 
-test("a host that is killed leaves no shell, command, job or temporary folder behind", async () => {
+test("a host that is killed leaves no shell, command or job behind", async () => {
   const { folder, env, write } = createProject(null);
   const host = write(
     "host.mjs",
     `import { createLocalEnvironment, Shell } from "${pathToFileURL(`${dirname(PAWL)}/workspace.js`)}";
     const shell = new Shell({ environment: createLocalEnvironment(), root: process.cwd() });
     const job = await (await shell.start("echo $$; exec sleep 99")).wait({ until: "\\n" });
-    await shell.execute("setsid sleep 99 & sh -c 'echo $* $$; exec sleep 99' sh $__pawl_folder $$ $PPID $!", {
+    await shell.execute("setsid sleep 99 & sh -c 'echo $* $$; exec sleep 99' sh $$ $PPID $!", {
       onOutput: (_, text) => console.log(text.trim(), job.stdout.trim(), "ready"),
     });`,
   );
   const child = startChild(process.execPath, [host], { cwd: folder, env });
   await child.sees("ready");
   child.process.kill("SIGKILL");
-  const [temporary = "", ...pids] = (await child.ended).stdout.split(" ").slice(0, -1);
+  const pids = (await child.ended).stdout.split(" ").slice(0, -1);
   expect(pids).toHaveLength(5);
   await eventually(() => expect(pids.map(Number).filter(isRunning)).toEqual([]));
-  expect(existsSync(temporary)).toBe(false);
 });

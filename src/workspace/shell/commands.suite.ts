@@ -34,7 +34,7 @@ export function commandsSuite(create: CreateEnvironment): void {
       ]);
     }
     expect((await run("true\nnope_")).stderr).toBe("bash: line 2: nope_: command not found\n");
-    expect(await out("echo $v")).toBe("1\n");
+    expect((await run("set -x; echo $v")).stderr).toMatch(/^\++ echo 1\n$/);
   });
 
   test("what a process left behind writes later is background output, and no part of the next command's", async () => {
@@ -77,6 +77,11 @@ export function commandsSuite(create: CreateEnvironment): void {
       stateLost: expect.stringContaining("gone"),
     });
     expect(await out('echo "$v|$PWD|$A|$HOME"')).toBe(`|${folder}/a b|x\n'"$é\\\x01|\n`);
+    expect(await run("trap 'echo a; echo b >&2' EXIT; exit 3")).toMatchObject({
+      stdout: "a\n",
+      stderr: "b\n",
+      exitCode: 3,
+    });
     expect(await run("exec sh -c 'echo x; exit 5'")).toMatchObject({ stdout: "x\n", exitCode: 5 });
   });
 

@@ -24,7 +24,6 @@ __pawl_on_error='{ __pawl_failure=$?
   fi; } 2>/dev/null'
 
 __pawl_report() {
-  builtin set +euxv
   if [[ $__pawl_abort ]]; then
     __pawl_status=$__pawl_abort __pawl_abort=
     builtin shopt -u extdebug
@@ -33,7 +32,7 @@ __pawl_report() {
   __pawl_open=
   builtin printf '\037%s done %s\n' "$__pawl_mark" "$__pawl_status" >&63
   builtin printf '\037%s done %s\n' "$__pawl_mark" "$__pawl_status" >&64
-  command exec 63>&- 64>&-
+  command exec 63>&- 64>&- >/dev/null 2>&1
 }
 
 __pawl_receive() {
@@ -53,12 +52,13 @@ __pawl_receive() {
   done
   builtin export -n ${!__pawl_@}
   builtin export PAWL_COMMAND="$__pawl_tag"
-  command exec 63>|"$__pawl_folder/1" 64>|"$__pawl_folder/2" || builtin exit
+  # Our own streams go there too, for the sake of an EXIT trap.
+  command exec 63>|"$__pawl_folder/1" 64>|"$__pawl_folder/2" >&63 2>&64 || builtin exit
   __pawl_open=1
 }
 
 # One line, so that bash's messages count a command's lines from 1. The inner loop absorbs a stray `break`.
-__pawl_loop='while __pawl_status=$? __pawl_busy=; do '
+__pawl_loop='while { __pawl_status=$? __pawl_busy=; builtin set +euxv; } 2>/dev/null; do '
 __pawl_loop+='[[ -z $__pawl_abort ]] || builtin trap - DEBUG; __pawl_report; __pawl_receive; '
 __pawl_loop+='builtin set -E; builtin trap "$__pawl_on_error" ERR; builtin trap "$__pawl_on_interrupt" URG; '
 __pawl_loop+='for __pawl_busy in 1; do '
