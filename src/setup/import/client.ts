@@ -93,8 +93,22 @@ export interface Client {
 /** The commands with which a person decides. */
 export const DECIDING = ["approve", "resolve", "answer", "trust"];
 
+/** The commands whose `--yes` approves every call. */
+export const TAKING_YES = ["run", "retry", "snippet"];
+
+/** Before the command, these would hide it from a rule. They work after it as well. */
+export const LEADING_OPTIONS = ["--config", "--json"];
+
+const COMMAND_GLOBS = [...DECIDING.map((verb) => `${verb}*`), ...TAKING_YES.map((verb) => `${verb} *-y*`)];
+
+/** Globs of the arguments that a model's shell must not give to `pawl`. */
+export const DECIDING_ARGUMENTS = [...COMMAND_GLOBS, ...LEADING_OPTIONS.map((option) => `${option}*`)];
+
 /** Globs of a shell's command line, for `pawl` on PATH and for the script by its path. */
-export const DECIDING_GLOBS = DECIDING.flatMap((verb) => [`*pawl ${verb}*`, `*pawl.js* ${verb}*`]);
+export const DECIDING_GLOBS = [
+  ...DECIDING_ARGUMENTS.map((glob) => `*pawl ${glob}`),
+  ...COMMAND_GLOBS.map((glob) => `*pawl.js* ${glob}`),
+];
 
 export function stdioEntry({ command, args, env }: Launch): Record<string, unknown> {
   return { command, args, ...(Object.keys(env).length > 0 && { env }) };

@@ -1,6 +1,15 @@
 import { join } from "node:path";
 import { escapeReferences } from "../../variables.ts";
-import { type Client, DECIDING, type Level, type ServerTable, stdioEntry, type Translation } from "../client.ts";
+import {
+  type Client,
+  DECIDING,
+  LEADING_OPTIONS,
+  type Level,
+  type ServerTable,
+  stdioEntry,
+  TAKING_YES,
+  type Translation,
+} from "../client.ts";
 import { entriesAt, listAt, valueAt } from "../edit.ts";
 import { Fields, milliseconds, Untranslatable, variable } from "../fields.ts";
 import { inProject, type Machine } from "../machine.ts";
@@ -69,10 +78,11 @@ export const codex: Client = {
   pawlEntry: stdioEntry,
   variablesKey: "env_vars",
   guard(machine, _open, script) {
-    const rules = [["pawl"], ["npx", "pawl"], [script], ["node", script]].map(
-      (start) =>
-        `prefix_rule(pattern = ${JSON.stringify([...start, DECIDING])}, decision = "forbidden", justification = "Ask the user to run it.")\n`,
-    );
+    // A prefix cannot see a flag further on, so the commands that may have one are put to the person.
+    const rules = [["pawl"], ["npx", "pawl"], [script], ["node", script]].flatMap((start) => [
+      `prefix_rule(pattern = ${JSON.stringify([...start, DECIDING])}, decision = "forbidden", justification = "Ask the user to run it.")\n`,
+      `prefix_rule(pattern = ${JSON.stringify([...start, [...TAKING_YES, ...LEADING_OPTIONS]])}, decision = "prompt", justification = "It may approve its own calls.")\n`,
+    ]);
     return [{ file: join(folderOf(machine), "rules", "pawl.rules"), edit: { kind: "write", text: rules.join("") } }];
   },
 };

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Client, DECIDING, type Level, type Open, type Permission, stdioEntry } from "../client.ts";
+import { type Client, DECIDING_ARGUMENTS, type Level, type Open, type Permission, stdioEntry } from "../client.ts";
 import { stringsAt } from "../edit.ts";
 import { Fields, translateCommon, WORKSPACE } from "../fields.ts";
 import { inProject, type Machine } from "../machine.ts";
@@ -41,9 +41,9 @@ export const cursor: Client = {
   // An entry of Cursor's cannot choose its working folder.
   projectEntry: (launch) => stdioEntry({ ...launch, args: [...launch.args, "--config", `${WORKSPACE}/pawl.json`] }),
   guard: (machine, open) =>
-    (open(cliConfig(machine)) === undefined ? [] : DECIDING).map((verb) => ({
+    (open(cliConfig(machine)) === undefined ? [] : DECIDING_ARGUMENTS).map((glob) => ({
       file: cliConfig(machine),
-      edit: { kind: "add", path: ["permissions", "deny"], value: `Shell(pawl:${verb}*)` },
+      edit: { kind: "add", path: ["permissions", "deny"], value: `Shell(pawl:${glob})` },
     })),
   shellAdvice: 'The editor reads no list of denied commands from a file. Keep "pawl" and "node" off its allowlist.',
 };

@@ -49,7 +49,7 @@ export const vscode: Client = {
       file: join(userFolder(machine), "settings.json"),
       edit: {
         kind: "set",
-        path: ["chat.tools.terminal.autoApprove", `/\\bpawl\\b.*\\s(${DECIDING.join("|")})\\b/`],
+        path: ["chat.tools.terminal.autoApprove", `/\\bpawl\\b.*\\s(${[...DECIDING, "--yes", "-y"].join("|")})\\b/`],
         value: false,
       },
     },
