@@ -1,8 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { Runtime } from "../api/runtime.ts";
-import { createModelTools, type ModelTools, type ModelToolsOptions } from "../model-tools/model-tools.ts";
-import { createNativeTools } from "../model-tools/native-tools.ts";
-import type { Mode, Modes } from "../setup/settings.ts";
+import { createModalTools } from "../model-tools/modal-tools.ts";
+import type { ModelTools, ModelToolsOptions } from "../model-tools/model-tools.ts";
+import type { Modes } from "../setup/settings.ts";
 
 export type OfferOptions = Omit<ModelToolsOptions, "connectors"> & {
   /** Default: `code` for all. */
@@ -18,21 +18,10 @@ export interface Offer {
 }
 
 export function createOffer(runtime: Runtime, { modes = {}, notice, ...options }: OfferOptions): Offer {
-  const byName = new Map(Object.entries(typeof modes === "string" ? { "*": modes } : modes));
-  const usual = byName.get("*") ?? "code";
-  const modeOf = (connector: string): Mode => byName.get(connector) ?? usual;
-  const inUse = [usual, ...byName.values()];
-  /** A set that has every connector is not narrowed, since narrowing starts them all. */
-  const without = (left: Mode): ModelToolsOptions =>
-    inUse.includes(left) ? { ...options, connectors: (name) => modeOf(name) !== left } : options;
-  const code = inUse.some((mode) => mode !== "native") ? createModelTools(runtime, without("native")) : undefined;
-  const native = createNativeTools(runtime, { ...without("code"), runTools: !code });
-  const passesAny = inUse.some((mode) => mode !== "code");
-
+  const tools = createModalTools(runtime, typeof modes === "string" ? { "*": modes } : modes, options);
   return {
     async list() {
-      const lists = await Promise.all([code?.list() ?? [], passesAny ? native.list() : []]);
-      return lists.flat().map(({ name, description, inputSchema, readOnly }, at) => ({
+      return (await tools.list()).map(({ name, description, inputSchema, readOnly }, at) => ({
         name,
         // Many clients never show a server's instructions to the model.
         description: notice && at === 0 ? `${notice}\n\n${description}` : description,
@@ -40,8 +29,6 @@ export function createOffer(runtime: Runtime, { modes = {}, notice, ...options }
         ...(readOnly && { annotations: { readOnlyHint: true } }),
       }));
     },
-    // Every native name has the separator, and none of Pawl's own has.
-    call: (name, args, context) =>
-      (!code || (passesAny && name.includes("__")) ? native : code).call(name, args, context),
+    call: tools.call,
   };
 }

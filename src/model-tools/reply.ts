@@ -135,7 +135,7 @@ function failureText({ id, status, error }: Execution, { budget, native }: Reply
   if (!error) return `Run ${id} was ${status.replace("_", " ")}.`;
   const message = clip(error.message, budget / 6);
   const hint = error.hint ? `\nHint: ${clip(error.hint, budget / 12)}` : "";
-  if (native) return `Error: ${message}${hint}`;
+  if (native) return `Error: ${message.replace(/^ToolCallError: /, "")}${hint}`;
   const place = message.includes(`Line ${error.line}:`) ? "Its text" : `Line ${error.line}`;
   const line = error.line === undefined ? "" : `\n${place}: ${oneLine(error.source ?? "", 40)}`;
   return `Run ${id} ${status === "error" ? `failed (${error.code})` : `ended (${status})`}: ${message}${line}${hint}`;

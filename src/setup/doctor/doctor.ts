@@ -1,5 +1,5 @@
 import { messageOf, PawlError } from "../../errors.ts";
-import { createModelTools } from "../../model-tools/model-tools.ts";
+import { createModalTools } from "../../model-tools/modal-tools.ts";
 import type { OwnParts } from "../assemble.ts";
 import { withProbes } from "../probe.ts";
 import { loadProject, type Project, type ProjectQuery } from "../project.ts";
@@ -59,7 +59,11 @@ export async function diagnose(request: DoctorRequest): Promise<Diagnosis> {
         }
       }
       const withoutPawl = connectors.reduce((sum, { tokens }) => sum + tokens, 0);
-      found.tokens = { withoutPawl, withPawl: estimateTokens(await createModelTools(runtime).list()), estimated: true };
+      found.tokens = {
+        withoutPawl,
+        withPawl: estimateTokens(await createModalTools(runtime, project.config.modes).list()),
+        estimated: true,
+      };
     });
   } catch (thrown) {
     found.findings.push(problemOf(stage, thrown));
