@@ -1,8 +1,8 @@
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startProtectedServer } from "./servers/authority.ts";
-import { createProject } from "./support/project.ts";
+import { createProject, writeFile } from "./support/project.ts";
 
 const WRITE = ["run", "--yes", "-e", "return await shop.write({})"];
 
@@ -66,4 +66,17 @@ test.each([
     status: 2,
     stderr: expect.stringContaining(reason),
   });
+});
+
+test("one login serves a server of the user's in every project, and no project's server of that name", async () => {
+  const { server, project } = await setUp();
+  const config = JSON.stringify({ mcpServers: { shop: { url: server.mcp.url } } });
+  writeFile(join(String(project.env.HOME), ".config/pawl/pawl.json"), config);
+  project.write("pawl.json", "{}");
+  await project.pawl("login", "shop");
+  expect(existsSync(join(project.folder, ".pawl/logins"))).toBe(false);
+  const runIn = async (text: string) =>
+    (await project.json(...WRITE, "--config", writeFile(join(project.root, "other/pawl.json"), text))).value;
+  expect((await runIn("{}")).result).toBe("written");
+  expect(JSON.stringify((await runIn(config)).error)).toMatch(/login shop/);
 });

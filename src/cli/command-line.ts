@@ -24,7 +24,9 @@ export function commandLineFor(
       ...(project.file ? ["--config", project.file] : []),
     ];
     const home = project.homeIsBesideFile ? "" : `PAWL_HOME=${shellQuote(project.home)} `;
-    return home + words.map(shellQuote).join(" ");
+    const move = project.boundTo === undefined ? "" : `cd ${shellQuote(project.boundTo)} && `;
+    const guard = project.byAcceptance ? "PAWL_ONLY_ACCEPTED=1 " : "";
+    return move + guard + home + words.map(shellQuote).join(" ");
   };
 }
 

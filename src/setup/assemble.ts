@@ -117,7 +117,7 @@ async function connect(
       return (await import("../connectors/local/connector.ts")).createLocalConnector(name, source.tools);
     case "mcp": {
       const { createMcpConnector } = await import("../connectors/mcp/connector.ts");
-      const logins = { folder: loginsIn(home.path), command: home.commandLine?.("login", name) };
+      const logins = { folder: loginsIn(source.home ?? home.path), command: home.commandLine?.("login", name) };
       return createMcpConnector(name, source.server, { cache, logins: own.store && !home.chosen ? undefined : logins });
     }
     case "incur":

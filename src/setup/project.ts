@@ -1,8 +1,9 @@
 import { dirname, join, resolve } from "node:path";
+import { PawlError } from "../errors.ts";
 import { findUpward, isFile, xdgFolder } from "./paths.ts";
 import { type Config, EMPTY_CONFIG, layOver } from "./settings.ts";
 import { STATE_FOLDER_NAME } from "./state-folder.ts";
-import type { Environment } from "./variables.ts";
+import { type Environment, piecesOf } from "./variables.ts";
 
 export const CONFIG_FILE_NAME = "pawl.json";
 
@@ -19,6 +20,10 @@ export interface Project {
   home: string;
   /** Whether `file` alone leads to `home`, whatever the environment. */
   homeIsBesideFile: boolean;
+  /** The working folder, if the connectors would be others in another one. */
+  boundTo?: string;
+  /** Whether acceptance chose the config, or that there is none. A command that carries on must then ask for it too. */
+  byAcceptance?: boolean;
 }
 
 export interface ProjectQuery {
@@ -28,7 +33,8 @@ export interface ProjectQuery {
   environment: Environment;
   /**
    * For a command that starts in a folder that the person did not choose: a project's config, and the state folder
-   * beside it, count only if `file` names the config or the person has accepted it.
+   * beside it, count only if `file` names the config or the person has accepted it. `$PAWL_ONLY_ACCEPTED` does the
+   * same, and refuses a named config that is not accepted.
    */
   onlyAccepted?: boolean;
 }
@@ -42,23 +48,50 @@ export async function loadProject({ folder, file, environment, onlyAccepted }: P
   const userFile = userConfigFile(environment);
   const found = file === undefined ? findUpward(folder, CONFIG_FILE_NAME) : resolve(folder, file);
   const candidate = found === userFile ? undefined : found;
-  const guarded = onlyAccepted && file === undefined ? candidate : undefined;
+  const guards = Boolean(environment.PAWL_ONLY_ACCEPTED) || (onlyAccepted === true && file === undefined);
+  const guarded = guards ? candidate : undefined;
   const text = guarded === undefined ? undefined : await acceptedText(guarded, environment);
   const unaccepted = text === undefined ? guarded : undefined;
+  if (unaccepted !== undefined && file !== undefined) {
+    throw new PawlError("invalid_config", `You have not accepted ${unaccepted} as it now stands.`, {
+      hint: 'Read it, and accept it with "pawl trust" in its folder. Then give this command again.',
+    });
+  }
   const projectFile = unaccepted === undefined ? candidate : undefined;
   const files = [(found === userFile || isFile(userFile)) && userFile, projectFile].filter(
     (path) => typeof path === "string",
   );
 
+  const userHome = resolve(folder, environment.PAWL_HOME || xdgFolder(environment, "STATE"));
   let config = EMPTY_CONFIG;
+  let isBound = files.length === 0;
   for (const path of files) {
-    const { readConfigFile } = await import("./config-file.ts");
-    config = layOver(config, await readConfigFile(path, environment, path === guarded ? text : undefined));
+    const { readConfigFile, readConfigText } = await import("./config-file.ts");
+    const content = (path === guarded ? text : undefined) ?? readConfigText(path);
+    const layer = await readConfigFile(path, environment, content);
+    config = layOver(config, path === userFile ? withLoginsIn(userHome, layer) : layer);
+    isBound ||= piecesOf(content).some((piece) => typeof piece !== "string" && piece.variable === "cwd");
   }
 
   const beside = projectFile && join(dirname(projectFile), STATE_FOLDER_NAME);
-  const home = resolve(folder, environment.PAWL_HOME || beside || xdgFolder(environment, "STATE"));
-  return { config, file: files.at(-1), files, unaccepted, home, homeIsBesideFile: home === beside };
+  const home = beside && !environment.PAWL_HOME ? resolve(beside) : userHome;
+  return {
+    config,
+    file: files.at(-1),
+    files,
+    unaccepted,
+    home,
+    homeIsBesideFile: home === beside,
+    boundTo: isBound ? folder : undefined,
+    byAcceptance: guards && files.at(-1) !== userFile,
+  };
+}
+
+/** One login serves the user's own servers in every project. A project's server of the same name does not get it. */
+function withLoginsIn(home: string, config: Config): Config {
+  const sources = new Map(config.sources);
+  for (const [name, source] of sources) if (source.kind === "mcp") sources.set(name, { ...source, home });
+  return { ...config, sources };
 }
 
 /** The file's text, if the person has accepted just that. A file that cannot be read is not accepted. */

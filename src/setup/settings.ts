@@ -47,7 +47,8 @@ export interface Settings {
 /** What stands behind one connector's name. Paths are absolute and variables are expanded. */
 export type ConnectorSource =
   | { kind: "local"; tools: string | LocalTools }
-  | { kind: "mcp"; only?: readonly string[]; server: McpServerOptions }
+  /** `home`: the state folder that keeps its login, if not the runtime's. */
+  | { kind: "mcp"; only?: readonly string[]; home?: string; server: McpServerOptions }
   | { kind: "incur"; program: IncurOptions }
   | { kind: "openapi"; service: OpenApiOptions }
   /** It cannot be used in this process, which is no reason to stop the others. */

@@ -19,8 +19,9 @@ export const define: DefineCommand = (command, perform) => {
     .action((name: string, flags: { logout?: boolean; browser: boolean }) =>
       perform(async ({ configFile, json, output }) => {
         const project = await loadProject({ folder: process.cwd(), file: configFile, environment: process.env });
-        const request = { name, options: serverNamed(name, project), folder: loginsIn(project.home) };
-        prepareFolder(project.home);
+        const { server, home = project.home } = serverNamed(name, project);
+        const request = { name, options: server, folder: loginsIn(home) };
+        prepareFolder(home);
         const { logIn, logOut } = await import("../../connectors/mcp/oauth/login.ts");
         const shown = harmlessLine(name);
         if (flags.logout) {
@@ -44,9 +45,9 @@ export const define: DefineCommand = (command, perform) => {
     );
 };
 
-function serverNamed(name: string, { config }: Project): McpServerOptions {
+function serverNamed(name: string, { config }: Project): { server: McpServerOptions; home?: string } {
   const source = config.sources.get(name);
-  if (source?.kind === "mcp") return source.server;
+  if (source?.kind === "mcp") return source;
   if (source?.kind === "unavailable") throw source.error;
   const remote = [...config.sources]
     .filter(([, other]) => other.kind === "mcp" && "url" in other.server)

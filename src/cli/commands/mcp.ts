@@ -73,7 +73,7 @@ async function open(
     const commandLine = commandLineFor(project, script, environment);
     let notice: string | undefined;
     if (unaccepted) {
-      const trust = commandLineFor({ ...project, file: unaccepted, homeIsBesideFile: true }, script, environment);
+      const trust = commandLineFor({ file: unaccepted, files: [], home, homeIsBesideFile: true }, script, environment);
       notice = `Pawl has left out ${harmlessLine(unaccepted)}, because the person has not accepted it as it now stands. To use its tools, they must read it, type this themselves, and restart this MCP server:\n  ${harmlessLine(trust("trust"))}`;
       output.note(notice);
     }

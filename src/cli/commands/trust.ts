@@ -21,6 +21,9 @@ interface Options {
 /** These only bound or tidy runs. Every other key is shown, also one that this list has never heard of. */
 const UNSHOWN = ["$schema", "limits", "retention", "preflight", "leaseMs"];
 
+const HIDDEN =
+  "What may be a secret (***) and the values of variables are not shown. Either can run code, so read them in the file.";
+
 export const define: DefineCommand = (command, perform) => {
   command
     .description('show what a project\'s config would run, and accept it for "pawl mcp"')
@@ -99,6 +102,7 @@ async function review({ json, output }: Context, path: string, { yes }: Options)
   if (!json) {
     output.print(`${harmlessLine(path)} ${contents.length > 0 ? "brings:" : "runs nothing."}`);
     for (const line of contents) output.print(`  ${harmlessLine(line)}`);
+    if (contents.some((line) => /\*\*\*|[(;] ?env /.test(line))) output.print(HIDDEN);
   }
   if (!json && !yes && process.stdin.isTTY && process.stderr.isTTY) {
     const prompt = openPrompt(output);
