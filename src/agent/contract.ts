@@ -1,0 +1,193 @@
+import type { PendingAction } from "../api/execution.ts";
+import type { Runtime } from "../api/runtime.ts";
+import type { SkillSource } from "../catalog/skill.ts";
+import type { Store } from "../journal/store.ts";
+import type { SessionEvent } from "../session/events.ts";
+import type { SettingsError, Snapshot } from "../session/snapshot.ts";
+import type { Effort, TerminalReason } from "../session/words.ts";
+import type { ModelPort } from "./model-port.ts";
+
+export const PERMISSION_MODES = ["ask", "accept-edits", "read-only", "allow-all"] as const;
+export const TOOL_MODES = ["code", "native", "both"] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+export type ToolMode = (typeof TOOL_MODES)[number];
+
+export interface AgentTypeSettings {
+  /** Tells the model when to use it. */
+  description: string;
+  instructions?: string;
+  model?: string;
+  /** Globs. It gets those of its parent's tools that match. */
+  tools?: readonly string[];
+  readOnly?: boolean;
+  maxTurns?: number;
+}
+
+export interface AgentSettings {
+  model?: string;
+  effort?: Effort;
+  /** Default `ask`. */
+  mode?: PermissionMode;
+  /** Default `code`. */
+  tools?: ToolMode;
+  /** Added to the system prompt. */
+  instructions?: string;
+  /** Answers of the model to one prompt. Default 100. */
+  maxTurns?: number;
+  /** The share of the context window at which the history is compacted. Default 0.8. */
+  compactAt?: number;
+  /** Beside the built-in `general` and `explore`. */
+  agents?: Readonly<Record<string, AgentTypeSettings>>;
+}
+
+/** One that throws ends the turn, as if it had said `stop`. */
+export interface AgentHooks {
+  /** After each of the model's tool calls. `stop` ends the turn as `hook_stopped`. */
+  afterTool?(call: { conversationId: string; tool: string; input: unknown; isError: boolean }): HookAnswer;
+  /** When the model is done. `continue` sends it back to work with that text; `stop` gives `stop_hook_prevented`. */
+  stop?(turn: { conversationId: string; text: string }): HookAnswer<{ continue?: string }>;
+}
+
+type HookAnswer<More = object> =
+  (More & { stop?: string }) | undefined | Promise<(More & { stop?: string }) | undefined>;
+
+/** A background job of the shell. */
+export interface JobNews {
+  id: string;
+  /** The execution that started it. */
+  executionId: string;
+  command: string;
+  description?: string;
+  timeoutMs?: number;
+  outputFile?: string;
+  status: "running" | "completed" | "failed" | "stopped" | "timed_out";
+  /** The end of its output. */
+  tail?: string;
+}
+
+export interface AgentOptions {
+  runtime: Runtime;
+  /** Keeps the conversations. Neither it nor the runtime is closed by the agent. */
+  store: Store;
+  models: ModelPort;
+  settings?: AgentSettings;
+  principal?: string;
+  /** Globs of the tools that it may see. Default: all. */
+  scope?: readonly string[];
+  /** The working folder, told to the model and kept with each conversation. */
+  cwd?: string;
+  /** Those for people become slash commands. */
+  skills?: SkillSource;
+  /** Subscribes to the start and the end of each background job, and gives the way to unsubscribe. */
+  jobs?: (listener: (job: JobNews) => void) => () => void;
+  hooks?: AgentHooks;
+  /** Faults of the config that did not stop the start. */
+  settingsErrors?: readonly SettingsError[];
+}
+
+export type PromptPart = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
+export type Prompt = string | readonly PromptPart[];
+
+/** What an interface draws. What a subagent does shows only on its card in the status. */
+export type Update =
+  /** In `history()` only. */
+  | { type: "user"; text: string }
+  | { type: "text" | "reasoning"; text: string }
+  /** From Pawl, not the model: a command's answer, a compaction, a retry, the end of background work. */
+  | { type: "notice"; text: string }
+  /** With a `parentId`, a call inside that call's program. */
+  | { type: "call_started"; id: string; parentId?: string; tool: string; title: string; input: unknown }
+  | { type: "call_ended"; id: string; parentId?: string; status: "completed" | "failed" | "killed"; output?: string }
+  /** The event, and the status after it. */
+  | { type: "status"; event: SessionEvent; snapshot: Snapshot };
+
+export interface Question {
+  executionId: string;
+  /** The id that the waiting call's `call_started` has or will have. */
+  callId: string;
+  /** The model's call whose program made it. */
+  parentId: string;
+  action: PendingAction;
+  /** The name of the subagent that asks. Its calls are not among the updates. */
+  subagent?: string;
+}
+
+export type Decision =
+  /** For an `approval`. */
+  | { type: "approve"; args?: unknown; forRun?: boolean; always?: boolean }
+  /** For an `approval` or an `input`: the program ends, or with `continue` the call throws. The turn goes on. */
+  | { type: "reject"; reason?: string; continue?: boolean }
+  /** For an `unknown` outcome. */
+  | { type: "resolve"; resolution: { retry: true } | { result: unknown } | { fail: string } }
+  | { type: "answer"; answer: unknown }
+  /** Leaves the execution paused and ends the turn as `tool_deferred`. `resume` takes it up. */
+  | { type: "defer" };
+
+export interface Interface {
+  /** What it throws is ignored. */
+  onUpdate?: (update: Update) => void;
+  /** One question at a time. `signal` aborts when the answer is no longer wanted. Default: `defer`. */
+  ask?: (question: Question, signal: AbortSignal) => Promise<Decision>;
+}
+
+export interface TurnResult {
+  /** A missing or refused key gives `model_error`, with the lifecycle `auth_required`. */
+  reason: TerminalReason;
+  /** The model's last words, or a command's answer. */
+  text: string;
+  /** Why it did not complete, and what to do. */
+  detail?: string;
+  /** With `tool_deferred`: the execution that waits. */
+  executionId?: string;
+}
+
+export interface TurnOptions {
+  /** Ends the turn as `aborted_streaming` or `aborted_tools`, and cancels its execution. */
+  signal?: AbortSignal;
+}
+
+export interface ConversationSummary {
+  id: string;
+  /** The start of its first prompt. */
+  title: string;
+  cwd?: string;
+  /** ISO 8601. */
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** One turn at a time: a second is refused with `wrong_state`. A turn's failure is a reason, not a rejection. */
+export interface Conversation {
+  /** After `/handoff` this is the id of the fresh conversation, which the same object carries on. */
+  readonly id: string;
+  readonly status: Snapshot;
+  /** Its last turn was cut short by a crash, a close or a deferred call. */
+  readonly unfinished: boolean;
+  /** Text that starts with `/NAME`, for a name in `status.commands`, is a command. An unfinished call is picked up first. */
+  send(prompt: Prompt, options?: TurnOptions): Promise<TurnResult>;
+  /** Carries an unfinished turn on, or tells the model of background work that has ended. With neither, `completed`. */
+  resume(options?: TurnOptions): Promise<TurnResult>;
+  /** True once ended background work has news for `resume`; false when none is running, or the signal aborts. */
+  waitForBackground(options?: TurnOptions): Promise<boolean>;
+  /** These hold from the next step on, in mid-turn too, and are stored. They refuse unknown words. */
+  setMode(mode: string): Promise<void>;
+  setModel(id: string): Promise<void>;
+  setEffort(effort: string | null): Promise<void>;
+  /** All that was said, compacted or not, with each call inside a program. */
+  history(): AsyncIterable<Update>;
+  /** Aborts the turn and the subagents, and lets another process open it. */
+  close(): Promise<void>;
+}
+
+export interface Agent {
+  /** This principal's, last used first. Default `limit`: 50. */
+  list(options?: { limit?: number }): Promise<ConversationSummary[]>;
+  /** It is stored from its first prompt on. */
+  create(face?: Interface): Promise<Conversation>;
+  /** By a unique prefix. Rejects with `not_found`, `ambiguous_id`, or `conversation_busy` if a live process has it. */
+  open(id: string, face?: Interface): Promise<Conversation>;
+  /** Closes its open conversations. */
+  close(): Promise<void>;
+}
+
+export type CreateAgent = (options: AgentOptions) => Agent;
