@@ -20,6 +20,7 @@ const { metafile } = await build({
     index: "src/index.ts",
     "ai-sdk": "src/ai-sdk/index.ts",
     workspace: "src/workspace/index.ts",
+    environment: "src/environment-api.ts",
     pawl: "src/cli/main.ts",
   },
   outdir: "dist",

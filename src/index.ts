@@ -73,6 +73,7 @@ export type { Status, Store } from "./journal/store.ts";
 export type { Executor } from "./sandbox/executor.ts";
 export { normalize } from "./sandbox/normalize.ts";
 export { createRuntime, type RuntimeOptions } from "./setup/create-runtime.ts";
+export type { WorkspaceSettings } from "./setup/workspace-settings.ts";
 export { createDiskArtifactStore } from "./stores/artifacts/disk.ts";
 export { createMemoryArtifactStore } from "./stores/artifacts/memory.ts";
 export { createMemoryStore } from "./stores/memory.ts";

@@ -40,7 +40,7 @@ export async function manifestOf(services: Services, inspector: Inspector | unde
 async function tried(name: string, remedy: string, attempt: () => Promise<string | undefined>): Promise<PartState> {
   try {
     const more = await attempt();
-    return { state: "ready", detail: more ? `${name} (${more})` : name };
+    return { state: "ready", detail: more ? `${name}, ${more}` : name };
   } catch (thrown) {
     const hint = thrown instanceof PawlError ? thrown.hint : undefined;
     return { state: "degraded", detail: name, reason: messageOf(thrown), remedy: hint ?? remedy };

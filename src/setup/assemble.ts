@@ -3,6 +3,8 @@ import type { Runtime } from "../api/runtime.ts";
 import type { Connector } from "../catalog/connector.ts";
 import { createEngine } from "../engine/engine.ts";
 import type { EngineParts } from "../engine/parts.ts";
+import type { Environment } from "../environment/environment.ts";
+import type { Via } from "../environment/via.ts";
 import { PawlError } from "../errors.ts";
 import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Store } from "../journal/store.ts";
@@ -11,6 +13,7 @@ import { createDiskArtifactStore } from "../stores/artifacts/disk.ts";
 import { withOnlyTools } from "./only-tools.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
 import { prepareFolder, prepareStateFolder } from "./state-folder.ts";
+import { createWorkspace } from "./workspace.ts";
 
 /** Parts that a caller brings, and so closes itself. */
 export type OwnParts = Partial<
@@ -18,7 +21,7 @@ export type OwnParts = Partial<
     EngineParts,
     "connectors" | "store" | "artifacts" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock"
   >
->;
+> & { environment?: Environment };
 
 /** The state folder. One that is only a default is not touched for a caller who brings a store. */
 export interface Home {
@@ -47,19 +50,30 @@ export async function assemble(
     return part;
   }
 
+  const taken = (own.connectors ?? []).map(({ name }) => name);
+  const workspace = createWorkspace({ config, home: home.path, environment: own.environment, taken });
+
   try {
     const store = own.store ?? keep(await openStore(home.path));
     const artifacts = own.artifacts ?? artifactsIn(home, own);
-    const executor = own.executor ?? keep(createWorkerExecutor());
+    const executor = workspace?.executor ? keep(workspace.executor) : (own.executor ?? keep(createWorkerExecutor()));
     const connectors = [...(own.connectors ?? [])];
     for (const [name, source] of config.sources) {
       if (source.kind === "disabled") continue;
-      const connector = keep(await connect(name, source, store, home, own));
+      const via = "throughEnvironment" in source && source.throughEnvironment ? workspace?.via() : undefined;
+      const connector = keep(await connect(name, source, store, home, own, via));
       connectors.push(source.kind === "mcp" ? withOnlyTools(connector, source.only) : connector);
     }
+    connectors.push(...(workspace?.connectors ?? []).map(keep));
     onConnectors?.(connectors);
     const { sources: _sources, modes: _modes, ...settings } = config;
-    const engine = createEngine({ ...own, ...settings, store, artifacts, executor, connectors });
+    const inspector = {
+      store: own.store ? undefined : `SQLite in ${home.path}`,
+      executor: workspace?.executor ? "in the environment" : "here",
+      workspace: workspace?.report,
+    };
+    const skills = workspace?.skills;
+    const engine = createEngine({ ...own, ...settings, store, artifacts, executor, connectors, skills, inspector });
 
     const closeEngine = engine.close.bind(engine);
     let closing: Promise<void> | undefined;
@@ -73,10 +87,11 @@ export async function assemble(
     throw thrown;
   }
 
-  /** The store goes last, since connectors cache in it. One part that fails to close does not keep the rest open. */
+  /** The environment and the store go last: connectors use both. One part that fails to close does not keep the rest open. */
   async function closeMade(): Promise<void> {
     const store = own.store ? undefined : made.shift();
     const outcomes = await Promise.allSettled(made.map(async (part) => part.close?.()));
+    outcomes.push(...(await Promise.allSettled([workspace?.close()])));
     await store?.close?.();
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }
@@ -111,6 +126,7 @@ async function connect(
   cache: Store,
   home: Home,
   own: OwnParts,
+  via: Via | undefined,
 ): Promise<Connector> {
   switch (source.kind) {
     case "local":
@@ -118,12 +134,19 @@ async function connect(
     case "mcp": {
       const { createMcpConnector } = await import("../connectors/mcp/connector.ts");
       const logins = { folder: loginsIn(source.home ?? home.path), command: home.commandLine?.("login", name) };
-      return createMcpConnector(name, source.server, { cache, logins: own.store && !home.chosen ? undefined : logins });
+      return createMcpConnector(
+        name,
+        { ...source.server, via },
+        { cache, logins: own.store && !home.chosen ? undefined : logins },
+      );
     }
     case "incur":
       return (await import("../connectors/incur/connector.ts")).createIncurConnector(name, source.program);
     case "openapi":
-      return (await import("../connectors/openapi/connector.ts")).createOpenApiConnector(name, source.service);
+      return (await import("../connectors/openapi/connector.ts")).createOpenApiConnector(name, {
+        ...source.service,
+        via,
+      });
     case "unavailable": {
       const refuse = (): Promise<never> => Promise.reject(source.error);
       return { name, trust: "untrusted", values: "json", list: refuse, call: refuse };

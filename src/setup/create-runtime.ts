@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import type { Runtime } from "../api/runtime.ts";
 import { assemble, type OwnParts } from "./assemble.ts";
-import type { Origin } from "./mistake.ts";
+import { configError, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
 import { resolveSettings } from "./resolve-settings.ts";
 import { EMPTY_CONFIG, layOver, type Settings } from "./settings.ts";
@@ -29,7 +29,15 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     ? absolute(origin.folder, options.home)
     : resolve(process.env.PAWL_HOME || join(file ? dirname(file) : origin.folder, STATE_FOLDER_NAME));
 
-  const { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock } = options;
-  const own = { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock };
-  return assemble(layOver(filed, given), { path: home, chosen: options.home !== undefined }, own);
+  const { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock, environment } = options;
+  const own = { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock, environment };
+  const config = { ...layOver(filed, given), files: file ? [file] : [], folder: file ? dirname(file) : origin.folder };
+  if (executor && config.workspace?.sandbox === "environment") {
+    const mistake = {
+      problem: 'cannot stand beside the workspace\'s "sandbox": "environment"',
+      fix: "Keep one of the two.",
+    };
+    throw configError(origin, { path: ["executor"], ...mistake });
+  }
+  return assemble(config, { path: home, chosen: options.home !== undefined }, own);
 }

@@ -73,6 +73,11 @@ export async function loadProject({ folder, file, environment, onlyAccepted }: P
     isBound ||= piecesOf(content).some((piece) => typeof piece !== "string" && piece.variable === "cwd");
   }
 
+  const workspace = config.workspace ?? (files.length === 0 && !unaccepted ? {} : undefined);
+  config = { ...config, workspace, files, folder: projectFile ? dirname(projectFile) : folder };
+  // The root may default to the working folder, and a command that serves the environment starts there.
+  if (workspace) isBound ||= (!projectFile && !workspace.root) || typeof workspace.environment === "object";
+
   const beside = projectFile && join(dirname(projectFile), STATE_FOLDER_NAME);
   const home = beside && !environment.PAWL_HOME ? resolve(beside) : userHome;
   return {

@@ -5,6 +5,7 @@ import { programSource } from "./program-entry.ts";
 import { resolveServer, type ServerEntry } from "./server-entry.ts";
 import { resolveService } from "./service-entry.ts";
 import type { Config, ConnectorSource, Settings } from "./settings.ts";
+import { isAboutEnvironment, resolveWorkspace } from "./workspace-entry.ts";
 
 const TOOL_PATH = /^[^*?.]+\.[^*?]+$/;
 const NOT_A_TOOL_PATH = { problem: "does not name one tool", fix: 'Write it as "connector.tool", with no glob.' };
@@ -17,7 +18,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   const unsetByServer = new Map<unknown, Mistake>();
   for (const mistake of unset) {
     const [key, name] = mistake.path;
-    if (key === "commands") continue;
+    if (key === "commands" || isAboutEnvironment(mistake)) continue;
     if (key !== "mcpServers" && key !== "openapi") throw configError(origin, mistake);
     if (!unsetByServer.has(name)) unsetByServer.set(name, mistake);
   }
@@ -38,7 +39,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
       return { kind: "unavailable", error: configError(origin, filed, "connector_unavailable") };
     }
     const env = filed && { env: { ...filed.env, ...entry.env } };
-    return { kind: "mcp", only: entry.only, server: { ...server, ...env } };
+    return { kind: "mcp", only: entry.only, server: { ...server, ...env }, throughEnvironment: entry.environment };
   }
 
   const sources = new Map<string, ConnectorSource>();
@@ -58,7 +59,15 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     add("commands", name, programSource(name, entry, origin, unset));
   }
   for (const [name, entry] of Object.entries(settings.openapi ?? {})) {
-    add("openapi", name, unusable(name, entry) ?? { kind: "openapi", service: resolveService(entry, name, origin) });
+    add(
+      "openapi",
+      name,
+      unusable(name, entry) ?? {
+        kind: "openapi",
+        service: resolveService(entry, name, origin),
+        throughEnvironment: "environment" in entry && entry.environment,
+      },
+    );
   }
   for (const [name, tools] of Object.entries(settings.tools ?? {})) {
     add("tools", name, { kind: "local", tools: typeof tools === "string" ? absolute(origin.folder, tools) : tools });
@@ -71,6 +80,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
 
   return {
     sources,
+    workspace: settings.workspace && resolveWorkspace(settings.workspace, origin, unset),
     policy: settings.policy ?? {},
     hints: settings.hints ?? {},
     undo: settings.undo ?? {},

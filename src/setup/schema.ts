@@ -17,6 +17,7 @@ import {
   text,
   wholeNumber,
 } from "./shapes.ts";
+import { WORKSPACE_SHAPE } from "./workspace-entry.ts";
 
 type Shapes = Record<string, z.ZodMiniType>;
 
@@ -117,6 +118,7 @@ const server: Shapes = {
     callbackPort: wholeNumber(1, 65_535),
   }),
   roots: flag,
+  environment: z.boolean(fault("must be true or false", 'For variables, name it "env".')),
   startupTimeoutMs: duration,
   timeoutMs: duration,
   disabled: flag,
@@ -137,13 +139,13 @@ const program: Shapes = {
 const SERVER_ADVICE = {
   timeout: 'Use "timeoutMs", in milliseconds.',
   enabled: 'Remove it, or write "disabled": true.',
-  environment: 'Name it "env".',
   serverUrl: 'Name it "url".',
   httpUrl: 'Name it "url".',
   transport: 'Name it "type".',
 };
 
 const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openapi" | "commands" | "tools"> = {
+  workspace: WORKSPACE_SHAPE,
   policy: keys({ allow: listOf(rule), ask: listOf(rule), deny: listOf(rule) }),
   hints: keys({
     readOnly: listOf(filledText),
@@ -196,6 +198,7 @@ const SHAPES = {
       store: part("a store", ["create", "append", "read"]),
       artifacts: part("an artifact store", ["put", "get", "remove", "list"]),
       executor: part("an executor", ["versions", "open", "close"]),
+      environment: part("an environment", ["info", "spawn", "discover"]),
       clock: part("a clock", ["now", "after"]),
       resolvePolicy: callback,
       credentials: callback,

@@ -20,6 +20,7 @@ export interface ServerEntry {
   type?: string;
   trust?: boolean;
   roots?: boolean;
+  environment?: boolean;
   startupTimeoutMs?: number;
   timeoutMs?: number;
   disabled?: boolean;
@@ -51,7 +52,10 @@ export function resolveServer(entry: ServerEntry, path: KeyPath, origin: Origin)
   }
 
   const { command, args, env, url, headers, oauth, client, trust, roots, startupTimeoutMs, timeoutMs } = entry;
-  const common = { trust, roots, startupTimeoutMs, timeoutMs };
+  // A client's roots are folders of this machine.
+  const common = { trust, roots: entry.environment ? (roots ?? false) : roots, startupTimeoutMs, timeoutMs };
+  if (client && entry.environment) throw refuse(["environment"], 'cannot stand beside "client"', "Remove it.");
+  if (command && entry.environment) return { ...common, command, args, env, cwd: entry.cwd };
   if (client) return { ...common, client };
   if (command) {
     const cwd = absolute(origin.folder, entry.cwd ?? ".");

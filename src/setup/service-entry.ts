@@ -31,6 +31,7 @@ const service = {
   timeoutMs: wholeNumber(1, 2 ** 31 - 1),
   maxResponseBytes: wholeNumber(1, 256 * 1024 * 1024),
   refRoot: filledText,
+  environment: flag,
   disabled: flag,
 };
 
@@ -40,14 +41,18 @@ const ADVICE = { url: 'Name it "spec" if it is the document\'s address, or "base
 export const SERVICE_SHAPES = { file: keys(service, ADVICE), options: keys({ ...service, fetch: callback }, ADVICE) };
 
 export function resolveService(
-  entry: Partial<OpenApiOptions> & { disabled?: boolean },
+  entry: Partial<OpenApiOptions> & { disabled?: boolean; environment?: boolean },
   name: string,
   origin: Origin,
 ): OpenApiOptions {
-  const { spec, refRoot, baseUrl, redirectOrigins = [], disabled: _, ...rest } = entry;
+  const { spec, refRoot, baseUrl, redirectOrigins = [], disabled: _, environment, ...rest } = entry;
   const path = ["openapi", name];
   if (spec === undefined) {
     throw configError(origin, { path, problem: 'has no "spec"', fix: "Give the path or the URL of its document." });
+  }
+  if (environment && rest.fetch) {
+    const mistake = { problem: 'cannot stand beside "fetch"', fix: "Keep one of the two." };
+    throw configError(origin, { path: [...path, "environment"], ...mistake });
   }
   const isUrl = typeof spec === "string" && /^https?:\/\//i.test(spec);
   const addresses = { spec: isUrl ? [spec] : [], baseUrl: baseUrl === undefined ? [] : [baseUrl], redirectOrigins };

@@ -15,8 +15,15 @@ export type Mode = (typeof MODES)[number];
 /** One mode for all, or one for each connector by name, with `*` for the rest. */
 export type Modes = Mode | Readonly<Record<string, Mode>>;
 
-interface ServerExtras {
+import { layWorkspaceOver, type WorkspaceConfig, type WorkspaceSettings } from "./workspace-settings.ts";
+
+interface EntryExtras {
   disabled?: boolean;
+  /** Reach it through the workspace's environment. */
+  environment?: boolean;
+}
+
+interface ServerExtras extends EntryExtras {
   /** A file of `NAME=value` lines, for `env` to be laid over. */
   envFile?: string;
   /** Globs of the tools to offer. Default: all. */
@@ -28,9 +35,10 @@ export interface Settings {
   mcpServers?: Record<string, (McpServerOptions & ServerExtras) | { disabled: true }>;
   /** Command-line programs built with incur. */
   commands?: Record<string, (IncurOptions & { disabled?: boolean }) | { disabled: true }>;
-  openapi?: Record<string, (OpenApiOptions & { disabled?: boolean }) | { disabled: true }>;
+  openapi?: Record<string, (OpenApiOptions & EntryExtras) | { disabled: true }>;
   /** A module's path or, in the library, the tools themselves. */
   tools?: Record<string, string | LocalTools>;
+  workspace?: WorkspaceSettings;
   policy?: PolicyRules;
   hints?: Hints;
   /** By `connector.tool`: the call that a rollback undoes it with. */
@@ -48,9 +56,9 @@ export interface Settings {
 export type ConnectorSource =
   | { kind: "local"; tools: string | LocalTools }
   /** `home`: the state folder that keeps its login, if not the runtime's. */
-  | { kind: "mcp"; only?: readonly string[]; home?: string; server: McpServerOptions }
+  | { kind: "mcp"; only?: readonly string[]; home?: string; server: McpServerOptions; throughEnvironment?: boolean }
   | { kind: "incur"; program: IncurOptions }
-  | { kind: "openapi"; service: OpenApiOptions }
+  | { kind: "openapi"; service: OpenApiOptions; throughEnvironment?: boolean }
   /** It cannot be used in this process, which is no reason to stop the others. */
   | { kind: "unavailable"; error: PawlError }
   /** Hides a connector of the same name in a lower layer. */
@@ -59,6 +67,11 @@ export type ConnectorSource =
 /** Checked settings that no longer depend on where they were written. */
 export interface Config {
   sources: ReadonlyMap<string, ConnectorSource>;
+  workspace?: WorkspaceConfig;
+  /** The files that it was read from. */
+  files?: readonly string[];
+  /** The workspace's root on this machine, where none is set. */
+  folder?: string;
   policy: PolicyRules;
   hints: Hints;
   undo: Readonly<Record<string, Undo>>;
@@ -85,6 +98,7 @@ export const EMPTY_CONFIG: Config = {
 export function layOver(lower: Config, upper: Config): Config {
   return {
     sources: new Map([...lower.sources, ...upper.sources]),
+    workspace: layWorkspaceOver(lower.workspace, upper.workspace),
     policy: joinLists(lower.policy, upper.policy, ["allow", "ask", "deny"]),
     hints: joinLists(lower.hints, upper.hints, ["readOnly", "idempotent", "parallel", "stale"]),
     undo: { ...lower.undo, ...upper.undo },

@@ -26,10 +26,18 @@ export const define: DefineCommand = (command, perform) => {
 
 const figure = (count: number): string => count.toLocaleString("en-US");
 
-function print({ files, home, connectors, tokens, findings }: Diagnosis, { print, printStyle }: Output): void {
+function print(
+  { files, home, manifest, connectors, tokens, findings }: Diagnosis,
+  { print, printStyle }: Output,
+): void {
   if (home !== undefined) {
     for (const file of files.length > 0 ? files : ["none"]) print(`config: ${harmlessLine(file)}`);
     print(`state:  ${harmlessLine(home)}\n`);
+  }
+  if (manifest) {
+    const { version, connectors: _connectors, ...parts } = manifest;
+    const rows = Object.entries(parts).map(([name, { state, detail }]) => [name, state, detail]);
+    print(`${table(["PART", "STATE", "DETAIL"], [["pawl", "ready", version], ...rows])}\n`);
   }
   if (connectors.length > 0) {
     const rows = connectors.map(({ name, state, tools, unasked, tokens }) => [

@@ -42,7 +42,9 @@ async function* partsOf({ body }: Response): AsyncGenerator<Uint8Array> {
 }
 
 function describe(thrown: unknown): string {
-  return thrown instanceof Error && thrown.cause ? `${thrown.message}: ${messageOf(thrown.cause)}` : messageOf(thrown);
+  if (!(thrown instanceof Error && thrown.cause)) return messageOf(thrown);
+  // The failure to reach a name with several addresses has a code and no message.
+  return `${thrown.message}: ${messageOf(thrown.cause) || Object(thrown.cause).code}`;
 }
 
 export function serveHttp(environment: Environment, client: Client): Service {

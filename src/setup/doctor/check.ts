@@ -1,3 +1,4 @@
+import type { Manifest } from "../../api/manifest.ts";
 import type { Runtime } from "../../api/runtime.ts";
 import type { Probe } from "../probe.ts";
 import type { Project } from "../project.ts";
@@ -14,6 +15,7 @@ export interface Finding {
 export interface Examination {
   project: Project;
   runtime: Runtime;
+  manifest: Manifest;
   connectors: ConnectorHealth[];
   probes: Probe[];
   folder: string;

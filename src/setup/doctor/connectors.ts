@@ -34,18 +34,20 @@ export async function healthOf(config: Config, probes: readonly Probe[], runtime
 
 export const connectorsCheck: Check = {
   name: "connectors",
-  run({ connectors, commandLine }) {
-    if (connectors.length === 0) {
+  run({ connectors, commandLine, manifest, project }) {
+    const isOfWorkspace = (name: string): boolean => !project.config.sources.has(name);
+    if (connectors.length === 0 || (project.files.length === 0 && connectors.every(({ error }) => !error))) {
       return [
         {
           level: "warning",
-          message: "No connector is set up.",
+          message: connectors.length === 0 ? "No connector is set up." : "Only the workspace tools are set up.",
           fix: '"pawl import" brings in the servers of your clients.',
         },
       ];
     }
     return connectors.flatMap(({ name, state, error }): Finding[] => {
       if (!error) return [];
+      if (isOfWorkspace(name) && manifest.environment?.detail === "none") return [];
       const login = `Log in, or correct the token in its "headers":\n${commandLine("login", name)}`;
       const fix = state === "needs_login" ? login : (error.hint ?? "Check its entry in the config.");
       return [{ level: "problem", message: `${name}: ${error.message}`, fix }];

@@ -1,3 +1,4 @@
+import type { Manifest } from "../../api/manifest.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import { createModalTools } from "../../model-tools/modal-tools.ts";
 import type { OwnParts } from "../assemble.ts";
@@ -7,9 +8,10 @@ import type { Check, ConnectorHealth, Examination, Finding } from "./check.ts";
 import { clientsCheck } from "./clients.ts";
 import { connectorsCheck, estimateTokens, healthOf } from "./connectors.ts";
 import { executionsCheck } from "./executions.ts";
+import { partsCheck } from "./parts.ts";
 import { rulesCheck } from "./rules.ts";
 
-const CHECKS: readonly Check[] = [connectorsCheck, rulesCheck, executionsCheck, clientsCheck];
+const CHECKS: readonly Check[] = [partsCheck, connectorsCheck, rulesCheck, executionsCheck, clientsCheck];
 
 export interface Diagnosis {
   /** No finding is a problem. */
@@ -17,6 +19,7 @@ export interface Diagnosis {
   /** The config files in force, the user's first. */
   files: string[];
   home?: string;
+  manifest?: Manifest;
   connectors: ConnectorHealth[];
   /** What the tool list costs a model at each request. */
   tokens?: { withoutPawl: number; withPawl: number; estimated: true };
@@ -48,9 +51,22 @@ export async function diagnose(request: DoctorRequest): Promise<Diagnosis> {
       stage = connectorsCheck.name;
       const connectors = await healthOf(project.config, probes, runtime);
       found.connectors = connectors;
+      const manifest = await runtime.manifest();
+      found.manifest = manifest;
       const commandLine = request.commandLineFor(project);
       const named = file !== undefined;
-      const examination = { project, runtime, connectors, probes, folder, environment, script, named, commandLine };
+      const examination = {
+        project,
+        runtime,
+        manifest,
+        connectors,
+        probes,
+        folder,
+        environment,
+        script,
+        named,
+        commandLine,
+      };
       for (const { name: check, run } of CHECKS) {
         try {
           found.findings.push(...(await run(examination)).map((finding) => ({ check, ...finding })));

@@ -1,6 +1,7 @@
 import { matchesGlob } from "../../catalog/glob.ts";
 import { connectorGlobals, identifiers } from "../../catalog/names.ts";
 import { nearest } from "../../catalog/nearest.ts";
+import { SKILL_PREFIX } from "../../catalog/skill.ts";
 import { globOf, matchesAny, scopeReaches } from "../../engine/policy/policy.ts";
 import type { Check, Finding } from "./check.ts";
 
@@ -33,6 +34,7 @@ export const rulesCheck: Check = {
 
     const idle = lists.flatMap(([key, globs]) =>
       [...new Set(globs)]
+        .filter((glob) => !(key === "policy.deny" && glob.startsWith(SKILL_PREFIX)))
         .filter((glob) => !tools.some(({ paths }) => matchesAny([glob], paths)))
         .filter((glob) => !scopeReaches([glob], unseen) && !(key === "policy.deny" && isLeftOut(glob)))
         .map((glob): Finding => {

@@ -1,0 +1,79 @@
+import { type Connector, ToolError } from "../catalog/connector.ts";
+import type { Environment } from "../environment/environment.ts";
+import { messageOf, PawlError } from "../errors.ts";
+import type { WorkspaceConfig } from "./workspace-settings.ts";
+
+/** What every workspace connector is made from. */
+export interface WorkspaceParts {
+  /** Started, and confined if the settings say so. The connector does not close it. */
+  environment: Environment;
+  /** Absolute, in the environment. */
+  root: string;
+  /** Pawl's config, tool modules and state. */
+  protectedPaths: readonly string[];
+  settings: WorkspaceConfig;
+}
+
+export interface WorkspaceConnector {
+  /** As the connector has it. It is needed before the connector is loaded. */
+  values: Connector["values"];
+  create(parts: WorkspaceParts): Promise<Connector>;
+  /** Programs without which some of its tools fail. The manifest runs each `argv` to see that it is there. */
+  needs?(parts: WorkspaceParts): Promise<{ argv: string[]; reason: string; remedy: string }[]>;
+}
+
+export const WORKSPACE_CONNECTORS: ReadonlyMap<string, WorkspaceConnector> = new Map<string, WorkspaceConnector>([
+  [
+    "fs",
+    {
+      values: "json",
+      create: async (parts) => (await import("../connectors/workspace/fs/connector.ts")).createFsConnector(parts),
+      needs: async ({ environment }) => [
+        {
+          argv: [(await environment.info()).programs.ripgrep ?? "rg", "--version"],
+          reason: "fs.grep and fs.glob need ripgrep, which does not run in the environment.",
+          remedy: 'Install ripgrep there, or give its path as "workspace": { "programs": { "ripgrep": … } }.',
+        },
+      ],
+    },
+  ],
+]);
+
+/** Stands for a connector that is loaded at its first use. A failure to open is tried again at the next. */
+export function onFirstUse(name: string, entry: WorkspaceConnector, open: () => Promise<WorkspaceParts>): Connector {
+  let opening: Promise<Connector> | undefined;
+  let opened: Connector | undefined;
+  let closed = false;
+
+  async function create(): Promise<Connector> {
+    opened = await entry.create(await open());
+    return opened;
+  }
+
+  async function real(): Promise<Connector> {
+    if (closed) throw new ToolError("connector_down", `The connector "${name}" has been closed.`);
+    opening ??= create().catch((thrown: unknown) => {
+      opening = undefined;
+      const hint = thrown instanceof PawlError ? thrown.hint : undefined;
+      throw new ToolError("connector_down", `${name} cannot be used: ${messageOf(thrown)}`, { hint });
+    });
+    return opening;
+  }
+
+  return {
+    name,
+    trust: "local",
+    values: entry.values,
+    list: async (caller) => (await real()).list(caller),
+    call: async (tool, args, context) => (await real()).call(tool, args, context),
+    async revert(tool, args, result, context) {
+      const connector = await real();
+      if (!connector.revert) throw new ToolError("unsupported", `${name}.${tool} cannot be undone.`);
+      await connector.revert(tool, args, result, context);
+    },
+    async close() {
+      closed = true;
+      await opened?.close?.();
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { dirname, join, posix, sep, win32 } from "node:path";
+import type { SkillSource } from "../catalog/skill.ts";
+import { createSkillSource, USUAL_SKILL_FOLDERS } from "../connectors/workspace/skills/source.ts";
+import { confined } from "../environment/confined.ts";
+import type { Environment } from "../environment/environment.ts";
+import type { Place } from "../environment/via.ts";
+import { PawlError } from "../errors.ts";
+import { absolute, xdgFolder } from "./paths.ts";
+import { userConfigFile } from "./project.ts";
+import type { WorkspaceRequest } from "./workspace.ts";
+import type { WorkspaceParts } from "./workspace-connectors.ts";
+import type { WorkspaceConfig } from "./workspace-settings.ts";
+
+/** What Pawl keeps in a state folder. */
+const STATE = ["pawl.db", "pawl.db-wal", "pawl.db-shm", "artifacts", "own-store-artifacts", "logins"];
+
+export interface OpenWorkspace extends WorkspaceParts, Place {
+  /** `environment`, with no confinement laid over it. */
+  unconfined: Environment;
+  skills: SkillSource;
+}
+
+/** Starts nothing. */
+export async function makeEnvironment(
+  choice: NonNullable<WorkspaceConfig["environment"]>,
+  { token, programs = {} }: WorkspaceConfig,
+): Promise<Environment> {
+  if (choice instanceof PawlError) throw choice;
+  const written = Object.entries(programs);
+  if (typeof choice === "string" && choice.toLowerCase() === "local") {
+    const { createLocalEnvironment } = await import("../environment/local/environment.ts");
+    const here = written.map(([name, { path, folder }]) => [name, /[/\\]/.test(path) ? absolute(folder, path) : path]);
+    return createLocalEnvironment({ programs: Object.fromEntries(here) });
+  }
+  const isNone = typeof choice === "string" && choice.toLowerCase() === "none";
+  if (token instanceof PawlError && typeof choice === "string" && !isNone) throw token;
+  const { chooseEnvironment } = await import("../environment/choose.ts");
+  const there = Object.fromEntries(written.map(([name, { path }]) => [name, path]));
+  const setting = { environment: choice, token: typeof token === "string" ? token : undefined, programs: there };
+  const environment = chooseEnvironment(setting, process.env);
+  if (environment) return environment;
+  throw new PawlError("environment_unavailable", 'There is no environment: it is set to "none".', {
+    hint: 'Unset PAWL_EXEC_SERVER_URL, or set "workspace": { "environment": … } to "local" or a ws:// address.',
+  });
+}
+
+/** Starts the environment, and finds the root in it. */
+export async function openWorkspace(
+  unconfined: Environment,
+  settings: WorkspaceConfig,
+  request: WorkspaceRequest,
+): Promise<OpenWorkspace> {
+  const { platform, cwd, homeFolder } = await unconfined.info();
+  const paths = platform === "win32" ? win32 : posix;
+  const from = (folder: string, path: string): string =>
+    homeFolder && /^~($|[/\\])/.test(path) ? paths.join(homeFolder, path.slice(1)) : paths.resolve(folder, path);
+  const folderHere = settings.root?.folder ?? (request.environment ? undefined : request.config.folder);
+  const root = from((!unconfined.isRemote && folderHere) || cwd, settings.root?.path ?? ".");
+  await requireFolder(unconfined, root);
+  const resolve = (path: string): string => from(root, path);
+
+  // An exec-server may well be on this machine, so these count for it too. On another they name nothing.
+  const { hidden, readOnly } = ownPaths(request, root);
+  const { confine, capabilityRoots } = settings;
+  const { network = false, writable = [] } = typeof confine === "object" ? confine : {};
+  const confinement = { writable: [root, ...writable.map(resolve)], readOnly, hidden, network };
+  const roots = { paths: (capabilityRoots ?? USUAL_SKILL_FOLDERS).map(resolve), guessed: !capabilityRoots };
+  return {
+    environment: confine ? confined(unconfined, confinement) : unconfined,
+    unconfined,
+    root,
+    resolve,
+    protectedPaths: [...hidden, ...readOnly],
+    settings,
+    skills: createSkillSource(unconfined, roots),
+  };
+}
+
+async function requireFolder({ fs, isRemote, address }: Environment, root: string): Promise<void> {
+  const status = await fs.stat(root).catch((thrown: unknown) => {
+    if (!(thrown instanceof PawlError) || thrown.code !== "not_found") throw thrown;
+  });
+  if (status?.kind === "directory") return;
+  throw new PawlError("not_found", `The workspace root ${root} is not a folder${isRemote ? ` in ${address}` : ""}.`, {
+    hint: 'Create it, or correct "workspace": { "root": … }.',
+  });
+}
+
+function ownPaths({ config, home }: WorkspaceRequest, root: string): { hidden: string[]; readOnly: string[] } {
+  // To hide a folder that holds the workspace would hide the workspace.
+  const unlessAbove = (folder: string, names: readonly string[]): string[] =>
+    join(root, sep).startsWith(join(folder, sep)) ? names.map((name) => join(folder, name)) : [folder];
+  const userFolder = dirname(userConfigFile(process.env));
+  const modules = [...config.sources.values()].flatMap((source) =>
+    source.kind === "local" && typeof source.tools === "string" ? [source.tools] : [],
+  );
+  return {
+    hidden: [
+      ...(config.files ?? []),
+      ...unlessAbove(userFolder, ["pawl.json", "accepted"]),
+      // The user's own holds logins, and the executions of every folder that has no config.
+      ...[...new Set([home, xdgFolder(process.env, "STATE")])].flatMap((folder) => unlessAbove(folder, STATE)),
+    ],
+    readOnly: modules,
+  };
+}

@@ -1,0 +1,101 @@
+import { createHash } from "node:crypto";
+import type { Connector } from "../catalog/connector.ts";
+import type { SkillSource } from "../catalog/skill.ts";
+import type { WorkspaceReport } from "../engine/parts.ts";
+import type { Environment } from "../environment/environment.ts";
+import { createVia, type Via } from "../environment/via.ts";
+import { PawlError } from "../errors.ts";
+import type { Executor } from "../sandbox/executor.ts";
+import type { Config } from "./settings.ts";
+import { onFirstUse, WORKSPACE_CONNECTORS } from "./workspace-connectors.ts";
+import type { OpenWorkspace } from "./workspace-open.ts";
+import type { WorkspaceConfig } from "./workspace-settings.ts";
+
+export interface WorkspaceRequest {
+  config: Config;
+  /** The state folder. */
+  home: string;
+  /** The caller's own, which takes the place of the configured one and is not closed here. */
+  environment?: Environment;
+  /** The names of the caller's own connectors. */
+  taken: readonly string[];
+}
+
+/** All that a runtime gets from its environment. Nothing is loaded or started until one of these is used. */
+export interface Workspace {
+  connectors: Connector[];
+  skills: SkillSource | undefined;
+  /** Set when programs are to run in the environment. */
+  executor: Executor | undefined;
+  via(): Via;
+  report(): Promise<WorkspaceReport>;
+  close(): Promise<void>;
+}
+
+/** Gives nothing unless the config has a `workspace`, a server asks for the environment, or the caller brings one. */
+export function createWorkspace(request: WorkspaceRequest): Workspace | undefined {
+  const { config, environment: own, taken } = request;
+  const isAskedFor = [...config.sources.values()].some(
+    (source) => "throughEnvironment" in source && source.throughEnvironment,
+  );
+  if (!config.workspace && !isAskedFor && !own) return undefined;
+  const settings: WorkspaceConfig = config.workspace ?? { tools: [] };
+  const choice = settings.environment ?? (process.env.PAWL_EXEC_SERVER_URL?.trim() || "local");
+  const isNone = !own && typeof choice === "string" && choice.toLowerCase() === "none";
+
+  let made: Promise<Environment> | undefined;
+  let opening: Promise<OpenWorkspace> | undefined;
+  let closed = false;
+
+  async function environment(): Promise<Environment> {
+    if (closed) throw new PawlError("environment_unavailable", "The runtime is closed.");
+    made ??= import("./workspace-open.ts").then(({ makeEnvironment }) => own ?? makeEnvironment(choice, settings));
+    return made;
+  }
+
+  function open(): Promise<OpenWorkspace> {
+    opening ??= Promise.all([import("./workspace-open.ts"), environment()])
+      .then(([{ openWorkspace }, chosen]) => openWorkspace(chosen, settings, request))
+      .catch((thrown: unknown) => {
+        opening = undefined;
+        throw thrown;
+      });
+    return opening;
+  }
+
+  const offered = [...WORKSPACE_CONNECTORS].filter(
+    ([name]) => (settings.tools?.includes(name) ?? true) && !config.sources.has(name) && !taken.includes(name),
+  );
+  const hasSkills = config.workspace && !isNone && settings.capabilityRoots?.length !== 0;
+  const skills: SkillSource | undefined = hasSkills ? { list: async () => (await open()).skills.list() } : undefined;
+
+  return {
+    connectors: offered.map(([name, entry]) => onFirstUse(name, entry, open)),
+    skills,
+    executor: settings.sandbox === "environment" ? executorIn(environment) : undefined,
+    via() {
+      const where = JSON.stringify([own?.address ?? choice, settings.root ?? config.folder]);
+      return createVia(`environment#${createHash("sha256").update(where).digest("hex").slice(0, 12)}`, open);
+    },
+    report: async () => (await import("./workspace-report.ts")).reportOn({ open, settings, offered, skills, isNone }),
+    async close() {
+      closed = true;
+      if (!own) await (await made?.catch(() => undefined))?.close();
+    },
+  };
+}
+
+function executorIn(environment: () => Promise<Environment>): Executor {
+  let made: Promise<Executor> | undefined;
+  function executor(): Promise<Executor> {
+    made ??= Promise.all([import("../sandbox/remote/executor.ts"), environment()]).then(
+      ([{ createRemoteExecutor }, chosen]) => createRemoteExecutor(chosen),
+    );
+    return made;
+  }
+  return {
+    versions: async () => (await executor()).versions(),
+    open: async (spec) => (await executor()).open(spec),
+    close: async () => (await made?.catch(() => undefined))?.close(),
+  };
+}

@@ -1,0 +1,32 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { serve } from "../../src/connectors/openapi/fixtures/service.ts";
+import { createProject, PAWL, scratchFolder } from "../support/project.ts";
+
+const TRIES = `extra=$1 outside=$2
+try() { if (eval "$2") >/dev/null 2>&1; then printf '%s ' "$1"; fi; }
+{ try workspace 'echo > made'; try extra 'echo > "$extra/made"'; try outside 'echo > "$outside/made"'
+  try config 'grep -q workspace pawl.json'; try state 'test -e .pawl/pawl.db'
+  try read-module 'grep -q export bank.mjs'; try write-module 'echo >> bank.mjs'
+  try network 'echo > /dev/tcp/127.0.0.1/$0'; } > allowed`;
+
+test.each([
+  ["this machine", "local", false],
+  ["this machine, with the network", "local", true],
+  ["pawl exec-server", { command: process.execPath, args: [PAWL, "exec-server", "--listen", "stdio"] }, false],
+])("a confined server on %s reaches only what the config allows", async (_, environment, network) => {
+  const [extra, outside] = [scratchFolder(), scratchFolder()];
+  const { port } = new URL((await serve()).url);
+  const project = createProject({
+    workspace: { environment, confine: { writable: [extra], network } },
+    mcpServers: { s: { command: "bash", args: ["-c", TRIES, port, extra, outside], environment: true } },
+  });
+  const { manifest } = (await project.json("doctor")).value;
+  expect(manifest.confinement).toMatchObject({ state: "ready", enforced: true });
+  const allowed = readFileSync(join(project.folder, "allowed"), "utf8");
+  expect(allowed).toBe(`workspace extra read-module ${network ? "network " : ""}`);
+  expect([extra, outside].map((folder) => existsSync(join(folder, "made")))).toEqual([true, false]);
+  const search = 'return JSON.stringify(await fs.grep({ pattern: "^workspace extra" }))';
+  expect((await project.json("run", "-e", search)).value.result).toContain("allowed");
+});
