@@ -126,6 +126,7 @@ test("a plugin's skills carry its name, and what is passed over is in the manife
   symlinkSync(writeFile(join(root, "key"), "secret"), join(root, "kit/skills/link/SKILL.md"));
   const runtime = await open({ workspace: { root, capabilityRoots: ["kit", "absent"] } });
   expect((await runtime.describe("skill:kit:lint")).text).toContain("Lint the code.");
-  const reason = expect.stringMatching(/not Markdown.*\n.*same name.*\n.*absent is skipped/);
+  await expect(runtime.describe("skill:kit:link")).rejects.toMatchObject({ code: "not_found" });
+  const reason = expect.stringMatching(/same name.*\n.*absent is skipped/);
   expect((await runtime.manifest()).skills).toMatchObject({ state: "degraded", detail: "1 found", reason });
 });

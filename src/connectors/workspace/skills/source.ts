@@ -1,7 +1,7 @@
 import type { Skill, SkillListing, SkillSource } from "../../../catalog/skill.ts";
-import type { DiscoveredRoot, TextFile } from "../../../environment/capabilities.ts";
+import type { DiscoveredRoot } from "../../../environment/capabilities.ts";
 import type { Environment } from "../../../environment/environment.ts";
-import { messageOf, PawlError } from "../../../errors.ts";
+import { messageOf } from "../../../errors.ts";
 
 /** Where agents keep a project's skills. */
 export const USUAL_SKILL_FOLDERS: readonly string[] = [".agents", ".claude", ".codex", ".cursor", ".github"].map(
@@ -35,7 +35,8 @@ export function createSkillSource(environment: Environment, roots: SkillRoots): 
 }
 
 async function listSkills(environment: Environment, { paths, guessed }: SkillRoots): Promise<SkillListing> {
-  const [named, selected] = await Promise.all([
+  const [{ readSkill }, named, selected] = await Promise.all([
+    import("./read-skill.ts"),
     environment.discover(paths.map((path) => ({ id: path, path }))),
     guessed ? environment.discover() : [],
   ]);
@@ -43,37 +44,21 @@ async function listSkills(environment: Environment, { paths, guessed }: SkillRoo
   const warnings: string[] = [];
   for (const root of [...named.filter(({ error }) => !guessed || error === null), ...selected]) {
     warnings.push(...root.warnings, ...(root.error === null ? [] : [`${root.path} is skipped: ${root.error}`]));
-    for (const read of await Promise.all(
-      root.skills.map(({ instructions }) => skillIn(environment, root, instructions)),
-    )) {
-      if (typeof read === "string") {
-        warnings.push(read);
-        continue;
-      }
-      const earlier = skills.get(read.name);
-      if (!earlier) skills.set(read.name, read);
-      // Projects often copy or link one skill into several agents' folders.
-      else if (earlier.instructions !== read.instructions) {
-        warnings.push(`${read.file} is skipped: ${earlier.file} has the same name. Rename one of the two.`);
+    for (const { instructions: file } of root.skills) {
+      try {
+        const skill = readSkill(file, pluginOf(root, file.path));
+        const earlier = skills.get(skill.name);
+        if (!earlier) skills.set(skill.name, skill);
+        // Projects often copy or link one skill into several agents' folders.
+        else if (earlier.instructions !== skill.instructions) {
+          warnings.push(`${file.path} is skipped: ${earlier.file} has the same name. Rename one of the two.`);
+        }
+      } catch (thrown) {
+        warnings.push(`${file.path} is skipped: ${messageOf(thrown)}`);
       }
     }
   }
   return { skills: [...skills.values()], warnings };
-}
-
-/** The skill, or a warning. */
-async function skillIn(environment: Environment, root: DiscoveredRoot, file: TextFile): Promise<Skill | string> {
-  const { readSkill } = await import("./read-skill.ts");
-  try {
-    // Reading a skill asks nobody, so a link in a cloned project must not turn a key or a config into one.
-    if (!/\.md$/i.test(await environment.fs.realPath(file.path))) {
-      return `${file.path} is skipped: it is a link to a file that is not Markdown.`;
-    }
-    return readSkill(file, pluginOf(root, file.path));
-  } catch (thrown) {
-    if (thrown instanceof PawlError && thrown.code.startsWith("environment_")) throw thrown;
-    return `${file.path} is skipped: ${messageOf(thrown)}`;
-  }
 }
 
 /** The name of the nearest plugin that holds the file. */
