@@ -13,7 +13,8 @@ const CHANGE = `await fs.write({ path: "a.txt", content: "new" });
   await fs.write({ path: "made.txt", content: "made" });
   await fs.remove({ path: "b.txt" });`;
 
-const pawlIn = ({ env }: Project, cwd: string, ...args: string[]) => startChild(process.execPath, [PAWL, ...args], { cwd, env }).ended;
+const pawlIn = ({ env }: Project, cwd: string, ...args: string[]) =>
+  startChild(process.execPath, [PAWL, ...args], { cwd, env }).ended;
 
 /** An exec-server whose working folder is a new one. */
 async function listening() {
@@ -70,7 +71,9 @@ test("a local root is relative to the config file, and Pawl's own files cannot b
     for (const path of ["a.txt", "pawl.json", "bank.mjs", ".pawl/x"])
       codes.push(await fs.write({ path, content: "" }).then(() => "done", (error) => error.code));
     return codes`;
-  const value = JSON.parse((await pawlIn(project, join(project.folder, "inner"), "run", "--yes", "--json", "-e", code)).stdout);
+  const value = JSON.parse(
+    (await pawlIn(project, join(project.folder, "inner"), "run", "--yes", "--json", "-e", code)).stdout,
+  );
   expect(value.result).toEqual(["done", "protected_path", "protected_path", "protected_path"]);
   expect(existsSync(join(project.folder, "a.txt"))).toBe(true);
 });
