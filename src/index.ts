@@ -49,6 +49,15 @@ export type {
   RunOptions,
   Runtime,
 } from "./api/runtime.ts";
+export type {
+  SessionDetail,
+  SessionFollowOptions,
+  SessionMeta,
+  SessionSummary,
+  Sessions,
+  SessionUpdate,
+  SessionWriter,
+} from "./api/session.ts";
 export {
   type CallContext,
   type Connector,
@@ -72,6 +81,10 @@ export type { Limits } from "./journal/limits.ts";
 export type { Status, Store } from "./journal/store.ts";
 export type { Executor } from "./sandbox/executor.ts";
 export { normalize } from "./sandbox/normalize.ts";
+export { applyChange, type Change } from "./session/changes.ts";
+export type { SessionEvent } from "./session/events.ts";
+export { SessionFold } from "./session/fold.ts";
+export type { Snapshot } from "./session/snapshot.ts";
 export { createRuntime, type RuntimeOptions } from "./setup/create-runtime.ts";
 export type { WorkspaceSettings } from "./setup/workspace-settings.ts";
 export { createDiskArtifactStore } from "./stores/artifacts/disk.ts";

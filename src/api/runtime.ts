@@ -23,6 +23,7 @@ import type {
   StandingRule,
 } from "./lifecycle.ts";
 import type { Manifest } from "./manifest.ts";
+import type { Sessions } from "./session.ts";
 
 /** For any method that carries an execution on until it pauses or ends. */
 export interface FollowOptions {
@@ -155,6 +156,7 @@ export interface Runtime {
     /** By a unique prefix of its id, or by its tool. */
     remove(idOrTool: string): Promise<StandingRule>;
   };
+  readonly session: Sessions;
   /** Lets writes in flight answer, leaves unfinished executions ready for `resume`, and stops what it started. */
   close(): Promise<void>;
 }

@@ -12,6 +12,7 @@ import { exportLines, streamEvents } from "./lifecycle/streams.ts";
 import type { EngineParts } from "./parts.ts";
 import { listRules, removeRule } from "./policy/standing-rules.ts";
 import { createServices } from "./services.ts";
+import { createSessions } from "./sessions/sessions.ts";
 import { detailOf } from "./views/detail.ts";
 
 /** The `Runtime` that drives executions in this process. */
@@ -20,6 +21,7 @@ export function createEngine(parts: EngineParts): Runtime {
   const desk = new Desk(services);
   const { store, catalog } = services;
   const { host } = desk;
+  const published = createSessions(desk);
 
   async function whileOpen<T>(work: () => Promise<T>): Promise<T> {
     desk.checkOpen();
@@ -90,6 +92,9 @@ export function createEngine(parts: EngineParts): Runtime {
       list: () => whileOpen(() => listRules(store)),
       remove: (idOrTool) => whileOpen(() => removeRule(store, idOrTool)),
     },
-    close: () => desk.close(),
+    session: published.sessions,
+    async close() {
+      await Promise.all([desk.close(), published.close()]);
+    },
   };
 }

@@ -8,6 +8,7 @@ import type { Host } from "../host/host.ts";
 import { JournalReader } from "../host/journal-reader.ts";
 import { appendIfUnchanged } from "../host/requests.ts";
 import type { Services } from "../services.ts";
+import { HEADS } from "../sessions/namespaces.ts";
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
@@ -72,6 +73,7 @@ export class Housekeeping {
     await this.#remove(keepDays, keepCount, dryRun, report);
     await this.#expire(expireDays, dryRun, report);
     if (!dryRun) await this.#removeStrayArtifacts();
+    if (!dryRun) await this.#removeSessions(keepDays);
     return report;
   }
 
@@ -161,6 +163,14 @@ export class Housekeeping {
       if (!dryRun) await artifacts?.remove(id);
       return undefined;
     });
+  }
+
+  async #removeSessions(keepDays: number): Promise<void> {
+    const { store, clock } = this.#services;
+    // Looked for first, since most stores have none and the code that reads them loads a library.
+    if (this.#stopped || (await store.listDocuments(HEADS)).length === 0) return;
+    const { pruneSessions } = await import("../sessions/prune.ts");
+    await pruneSessions(store, clock.now(), clock.now() - keepDays * DAY_MS + 1, () => this.#stopped);
   }
 
   /** Left by a crash after an execution was removed, or before it was first committed. */

@@ -1,0 +1,182 @@
+import type {
+  SessionDetail,
+  SessionFollowOptions,
+  SessionMeta,
+  SessionSummary,
+  Sessions,
+  SessionUpdate,
+  SessionWriter,
+} from "../../api/session.ts";
+import { PawlError } from "../../errors.ts";
+import { lifecycleAtRest } from "../../session/at-rest.ts";
+import { EMPTY_SNAPSHOT } from "../../session/snapshot.ts";
+import { isOneOf, LIFECYCLES } from "../../session/words.ts";
+import { nextChange } from "../host/changes.ts";
+import { checkLabel } from "../host/start-record.ts";
+import type { Services } from "../services.ts";
+import {
+  type Body,
+  type Head,
+  isLive,
+  putToRest,
+  readBody,
+  readHead,
+  readHeads,
+  type Versioned,
+  write,
+} from "./documents.ts";
+import { BODIES } from "./namespaces.ts";
+import { Writer } from "./writer.ts";
+
+const ID = /^[\w.:-]{1,128}$/;
+/** What a session holds between the writing of its head and of its body. */
+const NO_BODY: Versioned<Body> = { value: { owner: "", snapshot: EMPTY_SNAPSHOT, changes: [] }, version: 0 };
+
+function checkMeta({ id, kind, title, principal }: SessionMeta): SessionMeta {
+  if (typeof id !== "string" || !ID.test(id)) {
+    throw new PawlError(
+      "invalid_argument",
+      'A session\'s "id" must be 1 to 128 letters, digits, "_", ".", ":" or "-".',
+    );
+  }
+  if (kind !== "agent" && kind !== "watch") {
+    throw new PawlError("invalid_argument", 'A session\'s "kind" must be "agent" or "watch".');
+  }
+  checkLabel("title", title ?? null);
+  checkLabel("principal", principal);
+  return { id, kind, title, principal };
+}
+
+function notFound(id: string): PawlError {
+  return new PawlError("not_found", `There is no session "${String(id).slice(0, 128)}".`, {
+    hint: "It may have been pruned. List the sessions to see those that are kept.",
+  });
+}
+
+function summaryOf(head: Head, live: boolean): SessionSummary {
+  const { id, kind, title, principal, owner } = head;
+  const said = isOneOf(LIFECYCLES, head.lifecycle) ? head.lifecycle : "unknown";
+  return {
+    id,
+    kind,
+    title,
+    ...(principal !== undefined && { principal }),
+    createdAt: new Date(head.createdAt).toISOString(),
+    updatedAt: new Date(head.updatedAt).toISOString(),
+    live,
+    lifecycle: live || owner === null ? said : lifecycleAtRest(said, "died"),
+  };
+}
+
+/** The sessions in a store, and the writers and followers that this process has open on them. */
+export class SessionBoard implements Sessions {
+  readonly #services: Services;
+  readonly #writers = new Set<Writer>();
+  readonly #opening = new Set<Promise<unknown>>();
+  /** A store need not tell a process of its own writes. */
+  readonly #sleepers = new Set<() => void>();
+  #closed = false;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  async publish(meta: SessionMeta): Promise<SessionWriter> {
+    const { store, clock } = this.#services;
+    const parts = {
+      store,
+      clock,
+      written: () => this.#wake(),
+      closed: (writer: Writer) => void this.#writers.delete(writer),
+    };
+    const opening = Writer.open(parts, checkMeta(meta)).then((writer) => {
+      this.#writers.add(writer);
+      return writer;
+    });
+    this.#opening.add(opening);
+    return opening.finally(() => this.#opening.delete(opening));
+  }
+
+  async list({ principal }: { principal?: string } = {}): Promise<SessionSummary[]> {
+    const { store, clock } = this.#services;
+    return (await readHeads(store))
+      .filter(({ value }) => principal === undefined || value.principal === principal)
+      .map(({ value }) => summaryOf(value, isLive(value, clock.now())));
+  }
+
+  async show(prefix: string): Promise<SessionDetail> {
+    const { head, body, live } = await this.#read(await this.#find(prefix));
+    return { ...summaryOf(head, live), lifecycle: body.snapshot.lifecycle, snapshot: body.snapshot };
+  }
+
+  async *follow(prefix: string, { cursor, signal }: SessionFollowOptions = {}): AsyncGenerator<SessionUpdate> {
+    if (cursor !== undefined && !(Number.isSafeInteger(cursor) && cursor >= 0)) {
+      throw new PawlError("invalid_argument", '"cursor" must be the "seq" of a snapshot or a change.');
+    }
+    const id = await this.#find(prefix);
+    let seen = cursor;
+    let known: Versioned<Body> | undefined;
+    while (!signal?.aborted && !this.#closed) {
+      const { body, version, live } = await this.#read(id, known);
+      known = { value: body, version };
+      const { snapshot, changes } = body;
+      const from = changes.findIndex(({ seq }) => seq - 1 === seen);
+      if (from >= 0) for (const change of changes.slice(from)) yield { type: "change", change };
+      else if (seen !== snapshot.seq) yield { type: "snapshot", snapshot };
+      seen = snapshot.seq;
+      if (!live) return;
+      await this.#sleep(signal);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#opening);
+    await Promise.allSettled([...this.#writers].map((writer) => writer.close()));
+    this.#closed = true;
+    this.#wake();
+  }
+
+  #wake(): void {
+    for (const wake of this.#sleepers) wake();
+  }
+
+  async #sleep(signal: AbortSignal | undefined): Promise<void> {
+    if (signal?.aborted || this.#closed) return;
+    const controller = new AbortController();
+    const wake = (): void => controller.abort();
+    this.#sleepers.add(wake);
+    signal?.addEventListener("abort", wake);
+    await nextChange(this.#services, controller.signal);
+    signal?.removeEventListener("abort", wake);
+    this.#sleepers.delete(wake);
+  }
+
+  async #find(prefix: string): Promise<string> {
+    const { store } = this.#services;
+    if (typeof prefix !== "string" || !ID.test(prefix)) throw notFound(prefix);
+    if (await readHead(store, prefix)) return prefix;
+    const [first, second] = (await readHeads(store)).map(({ value }) => value.id).filter((id) => id.startsWith(prefix));
+    if (first === undefined) throw notFound(prefix);
+    if (second === undefined) return first;
+    throw new PawlError("ambiguous_id", `"${prefix}" could be session ${first} or ${second}.`, {
+      hint: "Give more of the id.",
+    });
+  }
+
+  /** Whoever finds a writer dead stores the change that says so, so that all views give it the same number. */
+  async #read(
+    id: string,
+    known?: Versioned<Body>,
+  ): Promise<{ head: Head; body: Body; version: number; live: boolean }> {
+    const { store, clock } = this.#services;
+    for (;;) {
+      // The body first: a writer that has replaced the dead one by the time its head is read then wins the write below.
+      const { value: body, version } = (await readBody(store, id, known)) ?? NO_BODY;
+      const head = (await readHead(store, id))?.value;
+      if (!head) throw notFound(id);
+      const live = isLive(head, clock.now());
+      if (live || body.owner === null) return { head, body, version, live };
+      await write(store, BODIES, id, { value: putToRest(body, head.owner === null ? "closed" : "died"), version });
+    }
+  }
+}

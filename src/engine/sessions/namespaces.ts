@@ -1,0 +1,2 @@
+export const HEADS = "sessions";
+export const BODIES = "session-status";
