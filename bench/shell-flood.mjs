@@ -2,7 +2,8 @@
 import { ok } from "node:assert";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createLocalEnvironment, Shell } from "../dist/workspace.js";
+import { createLocalEnvironment } from "../dist/environment.js";
+import { Shell } from "../dist/workspace.js";
 
 const [root, command] = process.argv.slice(2);
 const environment = createLocalEnvironment();

@@ -1,12 +1,13 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { callContext, closing } from "../src/catalog/connector.suite.ts";
 import { createShellConnector } from "../src/connectors/workspace/shell/connector.ts";
 import { viewOf } from "../src/environment/confined.ts";
 import { createRemoteEnvironment } from "../src/environment/remote/environment.ts";
 import { eventually, isRunning } from "../src/environment/subject.suite.ts";
 import { PawlError } from "../src/errors.ts";
+import { createRuntime } from "../src/index.ts";
 import { commandsSuite } from "../src/workspace/shell/commands.suite.ts";
 import { jobsSuite } from "../src/workspace/shell/jobs.suite.ts";
 import { startChild } from "./support/child.ts";
@@ -70,7 +71,8 @@ test("a host that is killed leaves no shell, command or job behind", async () =>
   const { folder, env, write } = createProject(null);
   const host = write(
     "host.mjs",
-    `import { createLocalEnvironment, Shell } from "${pathToFileURL(`${dirname(PAWL)}/workspace.js`)}";
+    `import { createLocalEnvironment } from "${pathToFileURL(`${dirname(PAWL)}/environment.js`)}";
+    import { Shell } from "${pathToFileURL(`${dirname(PAWL)}/workspace.js`)}";
     const shell = new Shell({ environment: createLocalEnvironment(), root: process.cwd() });
     const job = await (await shell.start("echo $$; exec sleep 99")).wait({ until: "\\n" });
     await shell.execute("setsid sleep 99 & sh -c 'echo $* $$; exec sleep 99' sh $$ $PPID $!", {
@@ -83,4 +85,31 @@ test("a host that is killed leaves no shell, command or job behind", async () =>
   const pids = (await child.ended).stdout.split(" ").slice(0, -1);
   expect(pids).toHaveLength(5);
   await eventually(() => expect(pids.map(Number).filter(isRunning)).toEqual([]));
+});
+
+test.each(["local", "remote"])(
+  "on a %s workspace, each approval's process carries on in the run's folder",
+  async (kind) => {
+    const workspace =
+      kind === "local" ? {} : { environment: server.url, token: TOKEN, root: createProject(null).folder };
+    const project = createProject({ workspace });
+    const program = `await shell.run({ command: "mkdir app; cd app; export A=1" });
+    return shell.run({ command: 'echo $(basename "$PWD") $A' });`;
+    const { id } = (await project.json("run", "-e", program)).value;
+    expect(JSON.stringify((await project.json("approve", id)).value.pending)).toMatch(/in \/[^"]*\/app"/);
+    expect((await project.json("approve", id)).value).toMatchObject({
+      status: "completed",
+      result: { stdout: "app 1\n", exitCode: 0, stateLost: expect.any(String) },
+    });
+  },
+);
+
+test("without bash, the manifest reports the shell as degraded and says why", async () => {
+  const { folder } = createProject(null);
+  const workspace = { root: folder, tools: ["shell"], programs: { shell: "/missing/bash" } };
+  const runtime = await createRuntime({ home: `${folder}/state`, workspace });
+  onTestFinished(() => runtime.close());
+  expect((await runtime.manifest()).connectors).toMatchObject([
+    { name: "shell", state: "degraded", reason: expect.stringContaining("needs bash") },
+  ]);
 });

@@ -10,7 +10,8 @@ const PROBE = fileURLToPath(new URL("../shell-flood.mjs", import.meta.url));
 
 /** @type {import("../main.mjs").Group} */
 export default async function shellGroup({ folder, defer }) {
-  const { createLocalEnvironment, Shell } = await import("../../dist/workspace.js");
+  const { createLocalEnvironment } = await import("../../dist/environment.js");
+  const { Shell } = await import("../../dist/workspace.js");
   const environment = createLocalEnvironment();
   const shell = new Shell({ environment, root: folder });
   defer(() => shell.close().then(() => environment.close()));

@@ -37,6 +37,13 @@ export const WORKSPACE_CONNECTORS: ReadonlyMap<string, WorkspaceConnector> = new
       ],
     },
   ],
+  [
+    "shell",
+    {
+      values: "json",
+      create: async (parts) => (await import("../connectors/workspace/shell/connector.ts")).createShellConnector(parts),
+    },
+  ],
 ]);
 
 /** Stands for a connector that is loaded at its first use. A failure to open is tried again at the next. */

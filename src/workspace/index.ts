@@ -1,13 +1,9 @@
-// `pawl/workspace`: the stateful tools, and the environments that they run on.
+// The entry point `pawl/workspace`.
 export {
   createShellConnector,
   type ShellConnector,
   type ShellConnectorOptions,
 } from "../connectors/workspace/shell/connector.ts";
-export { confined } from "../environment/confined.ts";
-export type { Environment } from "../environment/environment.ts";
-export { createLocalEnvironment } from "../environment/local/environment.ts";
-export { createRemoteEnvironment } from "../environment/remote/environment.ts";
 export type { JobInfo, JobOptions, JobReport, WaitOptions } from "./shell/job.ts";
 export { type CommandOptions, type CommandResult, FolderLost, type SessionState } from "./shell/session.ts";
 export { Shell, type ShellJob, type ShellOptions } from "./shell/shell.ts";
