@@ -33,6 +33,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["import", () => import("./commands/import.ts")],
   ["trust", () => import("./commands/trust.ts")],
   ["doctor", () => import("./commands/doctor.ts")],
+  ["watch", () => import("./commands/watch.ts")],
 ]);
 
 type Launch = Pick<Context, "executor" | "script">;
