@@ -109,6 +109,12 @@ test("a blank PAWL_EXEC_SERVER_URL means this machine", async () => {
   expect((await project.json("run", "-e", READ)).value.result).toBe("here");
 });
 
+test("a PAWL_EXEC_SERVER_URL that is no URL is named", async () => {
+  const project = createProject(null);
+  project.env.PAWL_EXEC_SERVER_URL = "nonsense";
+  expect((await project.json("run", "-e", READ)).value.error.message).toContain("PAWL_EXEC_SERVER_URL is not");
+});
+
 test("with PAWL_EXEC_SERVER_URL=none programs run, and the workspace says why it does not", async () => {
   const project = createProject(null);
   project.env.PAWL_EXEC_SERVER_URL = "none";

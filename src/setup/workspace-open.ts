@@ -34,6 +34,12 @@ export async function makeEnvironment(
   }
   const isNone = typeof choice === "string" && choice.toLowerCase() === "none";
   if (token instanceof PawlError && typeof choice === "string" && !isNone) throw token;
+  // The config's own address has been checked already.
+  if (typeof choice === "string" && !isNone && !/^wss?:\/\//i.test(choice)) {
+    throw new PawlError("invalid_config", "PAWL_EXEC_SERVER_URL is not a WebSocket URL.", {
+      hint: 'Set it to ws://HOST:PORT, wss://HOST or "none", or leave it blank for this machine.',
+    });
+  }
   const { chooseEnvironment } = await import("../environment/choose.ts");
   const there = Object.fromEntries(written.map(([name, { path }]) => [name, path]));
   const setting = { environment: choice, token: typeof token === "string" ? token : undefined, programs: there };

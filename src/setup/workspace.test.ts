@@ -124,9 +124,11 @@ test("a plugin's skills carry its name, and what is passed over is in the manife
   skill("kit/skills/twin", "---\nname: lint\n---\nAnother.");
   writeFile(join(root, "kit/skills/link/other"), "");
   symlinkSync(writeFile(join(root, "key"), "secret"), join(root, "kit/skills/link/SKILL.md"));
+  skill("kit/skills/open", "---\nname: open\n");
   const runtime = await open({ workspace: { root, capabilityRoots: ["kit", "absent"] } });
   expect((await runtime.describe("skill:kit:lint")).text).toContain("Lint the code.");
   await expect(runtime.describe("skill:kit:link")).rejects.toMatchObject({ code: "not_found" });
+  await expect(runtime.describe("skill:open")).rejects.toThrow("never closed");
   const reason = expect.stringMatching(/same name.*\n.*absent is skipped/);
   expect((await runtime.manifest()).skills).toMatchObject({ state: "degraded", detail: "1 found", reason });
 });

@@ -48,6 +48,10 @@ export async function describeSkill(
   const visible = (await allSkills(services, viewer)).filter((skill) => seesSkill(services, viewer, skill));
   const skill = visible.find((each) => each.name === name);
   if (!skill) {
+    const { warnings = [] } =
+      (maySee(services, viewer, [SKILL_PREFIX + name]) && (await services.skills?.list())) || {};
+    const fault = warnings.find((line) => line.replaceAll("\\", "/").includes(`/${name}/SKILL.md is skipped`));
+    if (fault) throw new PawlError("not_found", `There is no skill "${name}". ${fault}`);
     const near = nearest(
       name,
       visible.map((each) => each.name),
