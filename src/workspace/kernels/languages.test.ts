@@ -2,15 +2,15 @@ import { describe, expect, test } from "vitest";
 import { javaScriptSuite } from "./javascript.suite.ts";
 import { JavaScriptKernel } from "./javascript.ts";
 import { pythonSuite } from "./python.suite.ts";
-import { local, openKernel, type Place, withoutExtensions } from "./subject.suite.ts";
+import { local, openKernel, type Place, remote, withoutExtensions } from "./subject.suite.ts";
 
-describe.each<[string, Place]>([["on this machine, with no extensions", (root) => withoutExtensions(local(root))]])(
-  "%s",
-  (_, place) => {
-    describe("Python", () => pythonSuite(place));
-    describe("Node", () => javaScriptSuite(place, process.execPath));
-  },
-);
+describe.each<[string, Place]>([
+  ["on this machine, with no extensions", (root) => withoutExtensions(local(root))],
+  ["through pawl exec-server", remote],
+])("%s", (_, place) => {
+  describe("Python", () => pythonSuite(place));
+  describe("Node", () => javaScriptSuite(place, process.execPath));
+});
 
 test.each([
   ["a timer", "await new Promise(() => setTimeout(() => { console.log(); for (;;); }))"],

@@ -2,9 +2,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { PAWL } from "../../../test/support/project.ts";
 import { viewOf } from "../../environment/confined.ts";
 import type { Environment } from "../../environment/environment.ts";
 import { createLocalEnvironment } from "../../environment/local/environment.ts";
+import { createRemoteEnvironment } from "../../environment/remote/environment.ts";
 import { PawlError } from "../../errors.ts";
 import type { Kernel, KernelOptions } from "./kernel.ts";
 
@@ -25,6 +27,9 @@ export function withoutExtensions(environment: Environment): Environment {
 }
 
 export const local: Place = () => createLocalEnvironment();
+
+export const remote: Place = () =>
+  createRemoteEnvironment({ command: process.execPath, args: [PAWL, "exec-server", "--listen", "stdio"] });
 
 export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
