@@ -206,6 +206,7 @@ class Kernel:
             finally:
                 self.running = False
         except BaseException as error:
+            self.running = False  # An interrupt may have come just before the line above.
             outcome = {"error": self.describe(error)}
         for stream in (sys.stdout, sys.stderr):
             try:

@@ -46,7 +46,11 @@ export class Report {
       const name = isError ? String(thrown.name) : "Error";
       const message = isError ? String(thrown.message) : typeof thrown === "string" ? thrown : inspect(thrown);
       const stack = isError ? String(thrown.stack ?? "") : "";
-      const frames = stack.split("\n").filter((line) => /^\s+at /.test(line));
+      // Rewriting a cell keeps its lines, but not its columns.
+      const frames = stack
+        .replace(/(<cell \d+>:\d+):\d+/g, "$1")
+        .split("\n")
+        .filter((line) => /^\s+at /.test(line));
       const lastOfCell = frames.findLastIndex((line) => line.includes("<cell "));
       const own = frames.slice(0, lastOfCell + 1 || undefined).filter((line) => !line.includes("[eval]"));
       const lines = [`${name}: ${message}`, ...own, ...(awaitedAt ? [`    at await (${awaitedAt})`] : [])];
