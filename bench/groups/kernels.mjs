@@ -3,17 +3,21 @@ import { strictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
 import { measure } from "../measure.mjs";
 
-const MEGABYTE = 1e6;
+const MAX_MB = 100;
 
-/** The peak of a process's resident memory, above what it had, while `work` runs. */
-async function growth(/** @type {() => Promise<void>} */ work) {
-  const before = process.memoryUsage.rss();
-  let peak = before;
+/** How long `work` takes, and this process's peak of resident memory meanwhile. */
+async function watch(/** @type {() => unknown} */ work) {
+  const start = performance.now();
+  let peak = 0;
   const sampler = setInterval(() => {
     peak = Math.max(peak, process.memoryUsage.rss());
   }, 5);
-  await work().finally(() => clearInterval(sampler));
-  return (peak - before) / MEGABYTE;
+  try {
+    await work();
+  } finally {
+    clearInterval(sampler);
+  }
+  return { ms: performance.now() - start, peak };
 }
 
 /** @type {import("../main.mjs").Group} */
@@ -38,6 +42,8 @@ export default async ({ folder, defer }) => {
     },
   ];
   const rows = [];
+  // Taken once, so that the second flood is not flattered by memory that the first left mapped.
+  let before;
   for (const { name, kernel, start, flood } of subjects) {
     defer(() => kernel.close());
     const times = await measure(
@@ -54,17 +60,18 @@ export default async ({ folder, defer }) => {
       againstMs: times.start,
       target: 0.1,
     });
-    const grown = await growth(async () => {
+    before ??= process.memoryUsage.rss();
+    const flooded = await watch(async () => {
       const { stdout } = await kernel.eval(flood, { timeoutMs: 600_000 });
       strictEqual(/\[(\d+) bytes left out\]/.exec(stdout)?.[1], String(1e9 - 32_768));
     });
+    const bare = await watch(() => execFileSync(start[0], [start[1], flood], { stdio: "ignore" }));
+    const added = Math.round((flooded.peak - before) / 1e6);
     rows.push({
-      name: `host memory added by 1 GB from ${name}`,
-      unit: "MB",
-      ms: grown,
-      against: "the target",
-      againstMs: 100,
-      target: 1,
+      name: `1 GB from ${name}; adds ${added} MB of ${MAX_MB}, ${added < MAX_MB ? "met" : "missed"}`,
+      ms: flooded.ms,
+      against: "into /dev/null",
+      againstMs: bare.ms,
     });
   }
   return rows;

@@ -44,6 +44,26 @@ export const WORKSPACE_CONNECTORS: ReadonlyMap<string, WorkspaceConnector> = new
       create: async (parts) => (await import("../connectors/workspace/shell/connector.ts")).createShellConnector(parts),
     },
   ],
+  [
+    "python",
+    {
+      values: "json",
+      async create({ environment, root, settings }) {
+        const { createPythonConnector } = await import("../connectors/workspace/kernels/connector.ts");
+        return createPythonConnector({ environment, root, interpreter: settings.python });
+      },
+    },
+  ],
+  [
+    "js",
+    {
+      values: "json",
+      async create({ environment, root, settings }) {
+        const { createJavaScriptConnector } = await import("../connectors/workspace/kernels/connector.ts");
+        return createJavaScriptConnector({ environment, root, interpreter: settings.js });
+      },
+    },
+  ],
 ]);
 
 /** Stands for a connector that is loaded at its first use. A failure to open is tried again at the next. */

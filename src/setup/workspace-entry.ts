@@ -36,6 +36,8 @@ export const WORKSPACE_SHAPE: z.ZodMiniType = keys({
       fault(`has over ${MAX_ROOTS} folders`, "Name a folder that holds several of them."),
     ),
   ),
+  python: filledText,
+  js: filledText,
   sandbox: oneOf(["here", "environment"]),
   tools: listOf(oneOf([...WORKSPACE_CONNECTORS.keys()])),
 });

@@ -14,6 +14,9 @@ export interface WorkspaceSettings {
   confine?: boolean | { network?: boolean; writable?: readonly string[] };
   /** Folders to find skills in, relative to the root. */
   capabilityRoots?: readonly string[];
+  /** The interpreters of the kernels: a name on the `PATH`, or a path in the environment, absolute or from the root. */
+  python?: string;
+  js?: string;
   /** Where programs run. Default `here`. */
   sandbox?: "here" | "environment";
   /** Which workspace connectors to offer. Default: all. */

@@ -1,5 +1,4 @@
 // The entry point `pawl/workspace`.
-// `pawl/workspace`: the stateful tools, and the environments that they run on.
 
 export {
   createJavaScriptConnector,
@@ -11,10 +10,6 @@ export {
   type ShellConnector,
   type ShellConnectorOptions,
 } from "../connectors/workspace/shell/connector.ts";
-export { confined } from "../environment/confined.ts";
-export type { Environment } from "../environment/environment.ts";
-export { createLocalEnvironment } from "../environment/local/environment.ts";
-export { createRemoteEnvironment } from "../environment/remote/environment.ts";
 export { JavaScriptKernel } from "./kernels/javascript.ts";
 export { type CellResult, type EvalOptions, Kernel, type KernelOptions } from "./kernels/kernel.ts";
 export type { CellError, CellImage } from "./kernels/protocol.ts";

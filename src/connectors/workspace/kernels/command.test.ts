@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { createProject, PAWL } from "../../../../test/support/project.ts";
+import { CHECKOUT, createProject, PAWL } from "../../../../test/support/project.ts";
 
 const SERVER = { command: process.execPath, args: [PAWL, "exec-server", "--listen", "stdio"] };
 
@@ -65,4 +65,16 @@ test("an interpreter that is missing is named, and the other kernel works", asyn
   const missing = await json("run", "--yes", "-e", 'await python.eval({ code: "1" })');
   expect(missing.value.error.message).toContain("./env/bin/python");
   expect((await json("run", "--yes", "-e", 'return js.eval({ code: "1" })')).value.result.result).toBe("1");
+});
+
+test("the programs in the manual, which need a workspace, give what they should", async () => {
+  const { json } = createProject({ workspace: {} });
+  const page = readFileSync(join(CHECKOUT, "docs/kernels.md"), "utf8");
+  const runs = [...page.matchAll(/^```typescript\n([\s\S]*?)^```$/gm)].map(([, code = ""]) =>
+    json("run", "--yes", "-e", code),
+  );
+  expect((await Promise.all(runs)).map(({ value }) => value)).toMatchObject([
+    { status: "completed" },
+    { result: "4950" },
+  ]);
 });
