@@ -5,6 +5,7 @@ import type { Store } from "../journal/store.ts";
 import type { SessionEvent } from "../session/events.ts";
 import type { SettingsError, Snapshot } from "../session/snapshot.ts";
 import type { Effort, TerminalReason } from "../session/words.ts";
+import type { JobInfo } from "../workspace/shell/job.ts";
 import type { ModelPort } from "./model-port.ts";
 
 export const PERMISSION_MODES = ["ask", "accept-edits", "read-only", "allow-all"] as const;
@@ -51,18 +52,10 @@ export interface AgentHooks {
 type HookAnswer<More = object> =
   (More & { stop?: string }) | undefined | Promise<(More & { stop?: string }) | undefined>;
 
-/** A background job of the shell. */
-export interface JobNews {
-  id: string;
-  /** The execution that started it. */
-  executionId: string;
-  command: string;
-  description?: string;
-  timeoutMs?: number;
-  outputFile?: string;
-  status: "running" | "completed" | "failed" | "stopped" | "timed_out";
-  /** The end of its output. */
-  tail?: string;
+/** The shell connector is one. */
+export interface JobSource {
+  /** Tells of each job's start and end. Returns the way to end the subscription. */
+  subscribe(listener: (job: JobInfo, principal: string | undefined) => void): () => void;
 }
 
 export interface AgentOptions {
@@ -78,8 +71,10 @@ export interface AgentOptions {
   cwd?: string;
   /** Those for people become slash commands. */
   skills?: SkillSource;
-  /** Subscribes to the start and the end of each background job, and gives the way to unsubscribe. */
-  jobs?: (listener: (job: JobNews) => void) => () => void;
+  /** The jobs that a conversation starts with `shell.start` become its monitors. */
+  jobs?: JobSource;
+  /** Globs of tools that only read though they do not say so: the config's `hints.readOnly`. */
+  readOnlyTools?: readonly string[];
   hooks?: AgentHooks;
   /** Faults of the config that did not stop the start. */
   settingsErrors?: readonly SettingsError[];
@@ -161,14 +156,17 @@ export interface Conversation {
   /** After `/handoff` this is the id of the fresh conversation, which the same object carries on. */
   readonly id: string;
   readonly status: Snapshot;
-  /** Its last turn was cut short by a crash, a close or a deferred call. */
+  /** Its last turn was cut short by a crash or a deferred call. */
   readonly unfinished: boolean;
   /** Text that starts with `/NAME`, for a name in `status.commands`, is a command. An unfinished call is picked up first. */
   send(prompt: Prompt, options?: TurnOptions): Promise<TurnResult>;
   /** Carries an unfinished turn on, or tells the model of background work that has ended. With neither, `completed`. */
   resume(options?: TurnOptions): Promise<TurnResult>;
-  /** True once ended background work has news for `resume`; false when none is running, or the signal aborts. */
-  waitForBackground(options?: TurnOptions): Promise<boolean>;
+  /**
+   * True once ended background work has news for `resume`; false when none is running, or the signal aborts. With
+   * `bounded`, a job that has no timeout, such as a server, does not count as running.
+   */
+  waitForBackground(options?: TurnOptions & { bounded?: boolean }): Promise<boolean>;
   /** These hold from the next step on, in mid-turn too, and are stored. They refuse unknown words. */
   setMode(mode: string): Promise<void>;
   setModel(id: string): Promise<void>;
