@@ -5,6 +5,7 @@ import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { buildDebug } from "./build-debug.mjs";
 import { buildKernels } from "./build-kernels.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
 import { inlineLibraries } from "./inline-libraries.mjs";
@@ -14,6 +15,7 @@ rmSync("dist", { recursive: true, force: true });
 
 await buildSandbox();
 await buildKernels();
+await buildDebug();
 
 const { metafile } = await build({
   entryPoints: {

@@ -1,6 +1,7 @@
 import { type Connector, ToolError } from "../catalog/connector.ts";
 import type { Environment } from "../environment/environment.ts";
 import { messageOf, PawlError } from "../errors.ts";
+import type { DebuggerOptions } from "../workspace/debug/debugger.ts";
 import type { WorkspaceConfig } from "./workspace-settings.ts";
 
 /** What every workspace connector is made from. */
@@ -20,6 +21,8 @@ export interface WorkspaceConnector {
   create(parts: WorkspaceParts): Promise<Connector>;
   /** Programs without which some of its tools fail. The manifest runs each `argv` to see that it is there. */
   needs?(parts: WorkspaceParts): Promise<{ argv: string[]; reason: string; remedy: string }[]>;
+  /** What it lacks, where running a program would not tell. */
+  shortcoming?(parts: WorkspaceParts): Promise<{ reason: string; remedy: string } | undefined>;
 }
 
 export const WORKSPACE_CONNECTORS: ReadonlyMap<string, WorkspaceConnector> = new Map<string, WorkspaceConnector>([
@@ -64,7 +67,23 @@ export const WORKSPACE_CONNECTORS: ReadonlyMap<string, WorkspaceConnector> = new
       },
     },
   ],
+  [
+    "debug",
+    {
+      values: "json",
+      create: async (parts) => (await loadDebug()).createDebugConnector(debuggerOptions(parts)),
+      shortcoming: async (parts) => (await loadDebug()).missingAdapters(debuggerOptions(parts)),
+    },
+  ],
 ]);
+
+function loadDebug(): Promise<typeof import("../connectors/workspace/debug/connector.ts")> {
+  return import("../connectors/workspace/debug/connector.ts");
+}
+
+function debuggerOptions({ environment, root, settings }: WorkspaceParts): DebuggerOptions {
+  return { environment, root, python: settings.python, adapters: settings.debug };
+}
 
 /** Stands for a connector that is loaded at its first use. A failure to open is tried again at the next. */
 export function onFirstUse(name: string, entry: WorkspaceConnector, open: () => Promise<WorkspaceParts>): Connector {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { configError, type Mistake, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
-import { fault, filledText, flag, keys, listOf, namesTo, oneOf, text } from "./shapes.ts";
+import { fault, filledText, flag, keys, listOf, namesTo, oneOf, text, wholeNumber } from "./shapes.ts";
 import { WORKSPACE_CONNECTORS } from "./workspace-connectors.ts";
 import type { WorkspaceConfig, WorkspaceSettings } from "./workspace-settings.ts";
 
@@ -14,6 +14,17 @@ const command = keys({ command: filledText, args: listOf(text), env: namesTo(tex
     fault('needs a "command"', ENVIRONMENT_FORM),
   ),
 );
+
+const debugArguments = namesTo(z.unknown());
+const debugAdapter = keys({
+  command: filledText,
+  args: listOf(text),
+  env: namesTo(text),
+  host: filledText,
+  port: wholeNumber(1, 65_535),
+  launch: debugArguments,
+  attach: debugArguments,
+});
 
 export const WORKSPACE_SHAPE: z.ZodMiniType = keys({
   root: filledText,
@@ -39,6 +50,7 @@ export const WORKSPACE_SHAPE: z.ZodMiniType = keys({
   python: filledText,
   js: filledText,
   sandbox: oneOf(["here", "environment"]),
+  debug: namesTo(debugAdapter),
   tools: listOf(oneOf([...WORKSPACE_CONNECTORS.keys()])),
 });
 

@@ -46,6 +46,8 @@ export async function reportOn({ open, settings, offered, skills, isNone }: Subj
   }
   const shortcomings = new Map<string, { reason: string; remedy: string }>();
   for (const [name, entry] of offered) {
+    const lack = await entry.shortcoming?.(workspace).catch(() => undefined);
+    if (lack) shortcomings.set(name, lack);
     for (const { argv, reason, remedy } of (await entry.needs?.(workspace).catch(() => [])) ?? []) {
       if (!shortcomings.has(name) && !(await runs(workspace, argv))) shortcomings.set(name, { reason, remedy });
     }

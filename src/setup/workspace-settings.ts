@@ -1,5 +1,6 @@
 import type { EnvironmentSetting } from "../environment/choose.ts";
 import type { PawlError } from "../errors.ts";
+import type { AdapterSettings } from "../workspace/debug/adapters.ts";
 
 /** The `workspace` key. */
 export interface WorkspaceSettings {
@@ -19,6 +20,8 @@ export interface WorkspaceSettings {
   js?: string;
   /** Where programs run. Default `here`. */
   sandbox?: "here" | "environment";
+  /** Debug adapters by name, besides the presets. */
+  debug?: Readonly<Record<string, AdapterSettings>>;
   /** Which workspace connectors to offer. Default: all. */
   tools?: readonly string[];
 }

@@ -1,5 +1,6 @@
 // The entry point `pawl/workspace`.
 
+export { createDebugConnector } from "../connectors/workspace/debug/connector.ts";
 export {
   createJavaScriptConnector,
   createPythonConnector,
@@ -10,6 +11,18 @@ export {
   type ShellConnector,
   type ShellConnectorOptions,
 } from "../connectors/workspace/shell/connector.ts";
+export type { AdapterSettings } from "./debug/adapters.ts";
+export { DapClient, type DapHandlers, type Link, type LinkListener, type OpenLink } from "./debug/client.ts";
+export {
+  type AdapterStatus,
+  type AttachOptions,
+  Debugger,
+  type DebuggerOptions,
+  type LaunchOptions,
+} from "./debug/debugger.ts";
+export { createRelay, stdioLink } from "./debug/links.ts";
+export type { DebugReport, DebugSession, Evaluation } from "./debug/session.ts";
+export type { Breakpoint } from "./debug/target.ts";
 export { JavaScriptKernel } from "./kernels/javascript.ts";
 export { type CellResult, type EvalOptions, Kernel, type KernelOptions } from "./kernels/kernel.ts";
 export type { CellError, CellImage } from "./kernels/protocol.ts";

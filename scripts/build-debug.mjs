@@ -1,0 +1,25 @@
+// Builds dist/debug/: the programs that the debugger sends to an environment, each one file that needs only Node.
+import { writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { notices } from "./notices.mjs";
+
+export async function buildDebug() {
+  const { metafile } = await build({
+    entryPoints: {
+      "node-adapter": "src/workspace/debug/node-adapter/main.ts",
+      relay: "src/workspace/debug/relay/main.ts",
+    },
+    outdir: "dist/debug",
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    metafile: true,
+    minifyWhitespace: true,
+    format: "cjs",
+    platform: "node",
+    target: "node18",
+    // Without these, ws would look for its optional native addons in the environment.
+    define: { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
+    logLevel: "warning",
+  });
+  writeFileSync("dist/debug/LICENSES.txt", notices(metafile));
+}

@@ -1,0 +1,68 @@
+import { posix, win32 } from "node:path";
+import type { Environment, EnvironmentInfo } from "../../environment/environment.ts";
+import { BoundedOutput } from "../../environment/output/bounded-output.ts";
+import { PawlError } from "../../errors.ts";
+import { hasCode, within } from "./deadline.ts";
+
+const CAPTURE_MS = 10_000;
+
+/** A folder of an environment, and how paths are read and shown there. */
+export interface Place {
+  environment: Environment;
+  info: EnvironmentInfo;
+  paths: typeof posix;
+  root: string;
+  /** The top of the file system: where a helper program can run without finding the project's files as its own modules. */
+  neutral: string;
+  /** The real path, which is what adapters report. Rejects with `not_found`. */
+  locate(path: string, what: string): Promise<string>;
+  /** From the root, if it is inside. */
+  show(path: string): string;
+  /** The output of a short command, or undefined if it is missing, fails or hangs. */
+  capture(argv: readonly string[]): Promise<string | undefined>;
+}
+
+export async function openPlace(environment: Environment, givenRoot: string): Promise<Place> {
+  const info = await environment.info();
+  const paths = info.platform === "win32" ? win32 : posix;
+
+  async function real(path: string, what: string): Promise<string> {
+    try {
+      return await environment.fs.realPath(path);
+    } catch (cause) {
+      if (!hasCode(cause, "not_found")) throw cause;
+      const hint = "Give a path that exists: absolute, or from the workspace root.";
+      throw new PawlError("not_found", `The ${what} ${JSON.stringify(path)} does not exist.`, { hint, cause });
+    }
+  }
+
+  const root = await real(paths.resolve(info.cwd, givenRoot), "workspace root");
+  const neutral = paths.parse(root).root;
+  return {
+    environment,
+    info,
+    paths,
+    root,
+    neutral,
+    locate: (path, what) => real(paths.resolve(root, path), what),
+    show: (path) => (path.startsWith(root + paths.sep) ? path.slice(root.length + 1).replaceAll(paths.sep, "/") : path),
+    async capture(argv) {
+      const output = new BoundedOutput({ headBytes: 1 << 20, tailBytes: 0 });
+      try {
+        const child = await environment.spawn({
+          argv,
+          cwd: neutral,
+          onOutput: (stream, bytes) => (stream === "stdout" ? output.push(bytes) : undefined),
+        });
+        const code = await within(child.closed, "a command", { timeoutMs: CAPTURE_MS }).catch(async (error) => {
+          await child.kill();
+          throw error;
+        });
+        return code === 0 ? output.whole() : undefined;
+      } catch (error) {
+        if (hasCode(error, "spawn_not_found", "spawn_failed", "timeout")) return undefined;
+        throw error;
+      }
+    },
+  };
+}
