@@ -59,7 +59,7 @@ describe.each(["a.cjs", "a.mjs"])("in %s", (file) => {
       { function: "add", path: file, line: 3 },
       { function: "(anonymous)", path: file, line: 8 },
     ]);
-    expect(first.source).toContain("  2 | function add(total, price) {\n> 3 |   let next = total + price;");
+    expect(first.source).toContain("  2 | function add(total, price) {\n> 3 |   const next = total + price;");
     expect(valuesOf(first.locals)).toMatchObject({ total: "3", price: "4" });
     expect(session.breakpoints().map(({ verified }) => verified)).toEqual([true, true]);
     expect(valuesOf((await session.variables({ frame: 1 })).variables)).toMatchObject({
