@@ -105,9 +105,13 @@ async function sourceAround(place: Place, path: string, line: number): Promise<s
 
 /** The debuggee chooses the path, so it is read by a process, which a confinement binds as it does the debuggee. */
 async function linesOf(place: Place, path: string, first: number, last: number): Promise<string[]> {
-  const split = (text: string): string[] => (text ? text.replace(/^\ufeff|\r?\n$/g, "").split(/\r?\n/) : []);
+  const split = (text = ""): string[] => (text ? text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/) : []);
   if (place.info.platform !== "win32") {
-    return split((await place.capture(["sed", "-n", `${first},${last}p;${last}q`, path])) ?? "");
+    const from = (start: number): Promise<string | undefined> =>
+      place.capture(["sed", "-n", `${start},${last}p;${last}q`, path]);
+    const window = await from(first);
+    // To sed, a file whose lines end in CR alone has one line.
+    return window === "" ? split(await from(1)).slice(first - 1, last) : split(window).slice(0, last - first + 1);
   }
   const bytes = await place.environment.fs.readFile(path, { offset: 0, length: 8 << 20 });
   return split(Buffer.from(bytes).toString()).slice(first - 1, last);

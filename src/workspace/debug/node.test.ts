@@ -93,9 +93,11 @@ describe.each(["a.cjs", "a.mjs"])("in %s", (file) => {
     expect((await start(node(`b${file}`))).first).toMatchObject({ state: "stopped", location: { line: 1 } });
   });
 
-  test("a file with a BOM and CRLF reads as a clean one", async () => {
-    const { start } = await subject("locally", { [file]: SUM, [`b${file}`]: `\ufeff${SUM.replaceAll("\n", "\r\n")}` });
-    expect((await start(node(`b${file}`, 3))).first.source).toBe((await start(node(file, 3))).first.source);
+  test.each(["\r\n", "\r"])("a file with a BOM and %j line ends reads as a clean one", async (end) => {
+    const { start } = await subject("locally", { [file]: SUM, [`b${file}`]: `\ufeff${SUM.replaceAll("\n", end)}` });
+    for (const line of [3, 8]) {
+      expect((await start(node(`b${file}`, line))).first.source).toBe((await start(node(file, line))).first.source);
+    }
   });
 });
 
