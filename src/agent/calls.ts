@@ -1,0 +1,144 @@
+import type { ExecutionEvent } from "../api/execution.ts";
+import { PawlError } from "../errors.ts";
+import type { ModelReply } from "../model-tools/contract.ts";
+import { textBlock } from "../model-tools/reply.ts";
+import type { Actor, Ending, Outcome } from "./actor.ts";
+import { type CallUpdate, endOf, innerUpdate, startOf } from "./call-view.ts";
+import { type OpenCall, openCalls } from "./entries.ts";
+import { consult } from "./hooks.ts";
+import { toolsetOf } from "./toolset.ts";
+
+const START_JOB = "shell.start";
+
+function errorReply(text: string): ModelReply {
+  return { content: [textBlock(text)], isError: true };
+}
+
+/** A subagent's calls go on its card, and the conversation's own to the interface. */
+function draw({ board, card }: Actor, update: CallUpdate): void {
+  if (!card) board.show(update);
+  else if (update.type === "call_ended") board.emit({ type: "call_updated", id: update.id, status: update.status });
+  else {
+    const { id, tool, title } = update;
+    board.emit({ type: "call_started", id, parentId: card.id, tool, title, status: "in_progress" });
+  }
+}
+
+async function isPruned({ options }: Actor, executionId: string): Promise<boolean> {
+  return options.runtime.show(executionId).then(
+    () => false,
+    (thrown: unknown) => (thrown instanceof PawlError && thrown.code === "not_found") || Promise.reject(thrown),
+  );
+}
+
+/** The key is the execution's idempotency key, so a call that was cut short gets its execution back, not a new one. */
+async function execute(actor: Actor, call: OpenCall, signal: AbortSignal): Promise<Outcome> {
+  const { options, log, background } = actor;
+  const { key, name, input } = call;
+  if (call.executionId && (await isPruned(actor, call.executionId))) {
+    return errorReply(
+      "This call was started, but its record has been pruned. Find out what it did before repeating it.",
+    );
+  }
+  const toolset = await toolsetOf(actor, call.tools);
+  const chores: Promise<unknown>[] = [];
+  const running = new Map<string, unknown>();
+  let executionId = call.executionId;
+  let cursor = 0;
+
+  async function watchJob(id: string, seq: number, callId: string, args: unknown): Promise<void> {
+    const { value } = await options.runtime.artifact(id, `${seq}.result`);
+    background.watch(callId, Object(value).job, Object(args).timeoutMs);
+  }
+
+  function onEvent(event: ExecutionEvent): void {
+    if (event.cursor <= cursor) return;
+    cursor = event.cursor;
+    if (executionId === undefined) {
+      executionId = event.executionId;
+      // A store that fails here fails again for the result, which is where it counts.
+      chores.push(log.append({ type: "started", key, executionId }).catch(() => {}));
+    }
+    const update = innerUpdate(key, event);
+    if (!update) return;
+    draw(actor, update);
+    if (update.type === "call_started") running.set(update.id, update.input);
+    if (event.type !== "call_settled") return;
+    if (event.tool === START_JOB && event.state === "succeeded") {
+      chores.push(watchJob(event.executionId, event.seq, update.id, running.get(update.id)).catch(() => {}));
+    }
+    running.delete(update.id);
+  }
+
+  const reply = await toolset.call(name, input, {
+    callId: key,
+    idempotencyKey: key,
+    signal,
+    onEvent,
+    onPause(execution) {
+      // The mode speaks only for what this conversation started, and `wait_run` may name another's execution.
+      const mode = name === "wait_run" ? "ask" : actor.choices.mode;
+      const { bars } = toolset;
+      return actor.questions.settle({
+        execution,
+        key,
+        cursor,
+        mode,
+        bars,
+        subagent: actor.card?.name,
+        signal,
+        onEvent,
+      });
+    },
+  });
+  await Promise.all(chores);
+  if (reply.execution?.status === "paused" && !signal.aborted) return { deferred: reply.execution.id };
+  for (const id of running.keys()) draw(actor, { type: "call_ended", id, parentId: key, status: "killed" });
+  // The runtime or its store went away, perhaps with the execution under way: the call stays open, to be picked up.
+  const [first] = reply.content;
+  const lost =
+    !reply.execution &&
+    reply.isError &&
+    first?.type === "text" &&
+    /^Error \((closed|store_\w+)\): (.*)/s.exec(first.text);
+  if (lost) throw new PawlError(lost[1] ?? "closed", lost[2] ?? "");
+  return reply;
+}
+
+function deferral(executionId: string): Ending {
+  return { reason: "tool_deferred", executionId, detail: `Execution ${executionId} waits for a person.` };
+}
+
+/**
+ * Gives each open call its result, in order. Returns an ending if the turn cannot go on. Of calls left by an earlier turn,
+ * the first is made even under an abort, so that an execution which it already has is cancelled and reported.
+ */
+export async function finishCalls(
+  actor: Actor,
+  areLeftOver: boolean,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  const { log, delegate, options } = actor;
+  let ending: Ending | undefined;
+  for (const call of openCalls(log.entries)) {
+    const { key, name, input } = call;
+    draw(actor, startOf(call));
+    let outcome: Outcome;
+    if (signal.aborted && !areLeftOver) ending ??= { reason: "aborted_tools" };
+    if (ending) outcome = errorReply("This call was not made: the turn ended before it.");
+    else if (name === delegate?.tool.name) outcome = await delegate.call(call, signal);
+    else outcome = await execute(actor, call, signal);
+    if ("deferred" in outcome) return deferral(outcome.deferred);
+
+    const result = { type: "result", key, content: outcome.content, isError: outcome.isError } as const;
+    await log.append(result);
+    draw(actor, endOf(result, signal.aborted || ending !== undefined));
+    if (signal.aborted) ending ??= { reason: "aborted_tools" };
+    if (ending) continue;
+    const about = { conversationId: log.id, tool: name, input, isError: result.isError };
+    const { stop } = await consult(() => options.hooks?.afterTool?.(about), signal);
+    if (stop !== undefined) ending = { reason: "hook_stopped", detail: stop };
+    else if (signal.aborted) ending = { reason: "aborted_tools" };
+  }
+  return ending;
+}

@@ -1,0 +1,95 @@
+import { nearest } from "../catalog/nearest.ts";
+import { messageOf, PawlError } from "../errors.ts";
+import type { ModelFacts } from "../session/events.ts";
+import { EFFORTS, type Effort, effortWord, isOneOf } from "../session/words.ts";
+import type { Chosen } from "./archive.ts";
+import type { Board } from "./board.ts";
+import { type AgentOptions, PERMISSION_MODES, type PermissionMode } from "./contract.ts";
+import type { ModelInfo } from "./model-port.ts";
+import { MODES } from "./modes.ts";
+
+export function oneOf<Known extends string>(what: string, list: readonly Known[], word: string): Known {
+  if (isOneOf(list, word)) return word;
+  const near = nearest(String(word), list);
+  throw new PawlError("invalid_argument", `There is no ${what} "${String(word).slice(0, 100)}".`, {
+    hint: `${near ? `Did you mean ${near}? ` : ""}Choose from: ${list.join(", ")}.`,
+  });
+}
+
+export function factsOf(model: ModelInfo): ModelFacts {
+  const { id, shortName, longName, effortLevels, supportsAdaptiveThinking } = model;
+  return {
+    requestedId: id,
+    shortName,
+    longName,
+    supportsEffort: effortLevels.length > 0,
+    effortLevels: [...effortLevels],
+    supportsAdaptiveThinking,
+    supportsAutoMode: false,
+  };
+}
+
+/** The highest of the model's levels that is not above the one wanted, or else its lowest. */
+export function effortFor({ effortLevels }: ModelInfo, wanted: Effort | undefined): Effort | undefined {
+  if (wanted === undefined) return undefined;
+  const levels = EFFORTS.filter((level) => effortLevels.includes(level));
+  return levels.findLast((level) => EFFORTS.indexOf(level) <= EFFORTS.indexOf(wanted)) ?? levels[0];
+}
+
+/** The mode, the model and the effort of one conversation. No tool leads here. */
+export class Choices {
+  mode: PermissionMode;
+  model: ModelInfo;
+  effort: Effort | undefined;
+  readonly #options: AgentOptions;
+  readonly #board: Board;
+  readonly #canEdit: boolean;
+
+  constructor(options: AgentOptions, board: Board, chosen: Chosen, canEdit: boolean) {
+    const { settings = {}, models } = options;
+    this.#options = options;
+    this.#board = board;
+    this.#canEdit = canEdit;
+    this.mode = oneOf("mode", PERMISSION_MODES, chosen.mode ?? settings.mode ?? "ask");
+    const effort = chosen.effort === undefined ? settings.effort : chosen.effort;
+    this.effort = effort ? oneOf("effort", EFFORTS, effortWord(effort)) : undefined;
+    try {
+      this.model = models.resolve(chosen.model ?? settings.model);
+    } catch (thrown) {
+      if (chosen.model === undefined) throw thrown;
+      this.model = models.resolve(settings.model);
+      board.notice(`${messageOf(thrown)} This conversation goes on with ${this.model.id}.`);
+    }
+    this.#announce();
+  }
+
+  set({ mode, model, effort }: Chosen): void {
+    const next = {
+      ...(mode !== undefined && { mode: oneOf("mode", PERMISSION_MODES, mode) }),
+      ...(model !== undefined && { model: this.#options.models.resolve(model) }),
+      ...(effort !== undefined && {
+        effort: effort === null ? undefined : oneOf("effort", EFFORTS, effortWord(effort)),
+      }),
+    };
+    if (next.mode && !this.#isAvailable(next.mode)) {
+      throw new PawlError("wrong_state", "There are no file tools whose edits could be accepted.", {
+        hint: 'Add "workspace" to the config.',
+      });
+    }
+    Object.assign(this, next);
+    this.#announce();
+  }
+
+  #isAvailable(mode: PermissionMode): boolean {
+    return mode !== "accept-edits" || this.#canEdit || mode === this.mode;
+  }
+
+  #announce(): void {
+    const all = PERMISSION_MODES.map((id) => ({ id, ...MODES[id] }));
+    const available = all.filter(({ id }) => this.#isAvailable(id));
+    const unavailable = all.filter(({ id }) => !this.#isAvailable(id));
+    this.#board.emit({ type: "mode", id: this.mode, name: MODES[this.mode].name, available, unavailable });
+    this.#board.emit({ type: "model", model: factsOf(this.model) });
+    this.#board.emit({ type: "effort", effort: effortFor(this.model, this.effort) ?? null });
+  }
+}

@@ -1,0 +1,87 @@
+import type { Skill } from "../catalog/skill.ts";
+import { messageOf } from "../errors.ts";
+import type { SlashCommand, Snapshot } from "../session/snapshot.ts";
+import type { AgentOptions } from "./contract.ts";
+
+const BUILT_IN = [
+  { name: "help", description: "List the commands", inputHint: null },
+  { name: "mode", description: "Show or set the permission mode", inputHint: "[mode]" },
+  { name: "model", description: "Show or set the model", inputHint: "[provider/model]" },
+  { name: "effort", description: "Show or set how hard the model thinks", inputHint: "[level | default]" },
+  { name: "agents", description: "List the agent types", inputHint: null },
+  { name: "compact", description: "Put notes in place of the history", inputHint: "[what to keep]" },
+  { name: "handoff", description: "Go on in a fresh conversation, with a note", inputHint: "[what comes next]" },
+] as const;
+
+export type BuiltIn = (typeof BUILT_IN)[number]["name"];
+export type Command = { name: BuiltIn; rest: string } | { skill: Skill; rest: string };
+
+export interface Commands {
+  list: SlashCommand[];
+  skills: Skill[];
+  warnings: readonly string[];
+}
+
+/** A skill cannot take the name of a built-in command. */
+export async function findCommands(source: AgentOptions["skills"]): Promise<Commands> {
+  const { skills: all = [], warnings = [] } =
+    (await source
+      ?.list()
+      .catch((thrown: unknown) => ({ skills: [], warnings: [`No skills: ${messageOf(thrown)}`] }))) ?? {};
+  const skills = all.filter((skill) => skill.forPeople && !BUILT_IN.some(({ name }) => name === skill.name));
+  const named = skills.map(({ name, description, argumentHint }) => ({
+    name,
+    description,
+    inputHint: argumentHint ?? null,
+  }));
+  return { list: [...BUILT_IN, ...named], skills, warnings };
+}
+
+/** Text that names no command, such as a path, is an ordinary prompt. */
+export function parseCommand(text: string, skills: readonly Skill[]): Command | undefined {
+  const [, word, tail = ""] = /^\s*\/(\S+)(.*)$/s.exec(text) ?? [];
+  const rest = tail.trim();
+  const builtIn = BUILT_IN.find(({ name }) => name === word);
+  const skill = skills.find(({ name }) => name === word);
+  return builtIn ? { name: builtIn.name, rest } : skill && { skill, rest };
+}
+
+/** What the model is sent when a person calls for a skill. */
+export function skillPrompt({ name, file, instructions }: Skill, rest: string): string {
+  const pieces = instructions.split("$ARGUMENTS");
+  const added = pieces.length === 1 && rest ? `\n\nI add: ${rest}` : "";
+  return `Follow the skill "${name}". Paths in it are relative to the folder of ${file}.\n\n${pieces.join(rest)}${added}`;
+}
+
+/** The answer of a command that only tells how things stand. */
+export function answerOf(
+  name: Exclude<BuiltIn, "compact" | "handoff">,
+  status: Snapshot,
+  listsChoices: boolean,
+): string {
+  const { commands, agents, mode, model, models, effort } = status;
+  const offer = (now: string, choices: readonly (string | null)[] = []): string =>
+    listsChoices && choices.length > 0 ? `${now}\nChoose from: ${choices.join(", ")}` : now;
+  switch (name) {
+    case "help":
+      return commands
+        .map((each) => `/${[each.name, each.inputHint].filter(Boolean).join(" ")}: ${each.description}`)
+        .join("\n");
+    case "agents":
+      return agents.map((each) => `${each.name}: ${each.description}`).join("\n");
+    case "mode":
+      return offer(
+        `Mode: ${mode?.id}`,
+        mode?.available.map(({ id }) => id),
+      );
+    case "model":
+      return offer(
+        `Model: ${model?.requestedId}`,
+        models.map(({ requestedId }) => requestedId),
+      );
+    case "effort":
+      return model?.supportsEffort
+        ? offer(`Effort: ${effort ?? "default"}`, model.effortLevels)
+        : "This model takes no effort.";
+  }
+}

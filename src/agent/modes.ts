@@ -1,0 +1,18 @@
+// A mode only narrows the scope, or answers what policy would have asked. So a deny rule holds in all of them.
+import type { PendingAction } from "../api/execution.ts";
+import type { PermissionMode } from "./contract.ts";
+
+export const MODES: Readonly<Record<PermissionMode, { name: string; description: string }>> = {
+  ask: { name: "Ask", description: "Asks whenever policy says so" },
+  "accept-edits": { name: "Accept edits", description: "Writes and edits files in the workspace without asking" },
+  "read-only": { name: "Read-only", description: "Has only the tools that read" },
+  "allow-all": { name: "Allow all", description: "Runs all that is not denied, without asking" },
+};
+
+const EDITS = ["fs.write", "fs.edit"];
+
+/** Whether the mode approves a call in the person's place. An unknown outcome or a tool's question is always theirs. */
+export function modeApproves(mode: PermissionMode, { kind, tool, reason = "" }: PendingAction): boolean {
+  if (kind !== "approval") return false;
+  return mode === "allow-all" || (mode === "accept-edits" && EDITS.includes(tool) && reason === "it may write");
+}

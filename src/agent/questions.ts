@@ -1,0 +1,127 @@
+import type { Execution, ExecutionEvent, PendingAction } from "../api/execution.ts";
+import type { FollowOptions, Runtime } from "../api/runtime.ts";
+import { messageOf, PawlError } from "../errors.ts";
+import type { Board } from "./board.ts";
+import { titleOf } from "./call-view.ts";
+import type { Decision, Interface, PermissionMode, Question } from "./contract.ts";
+import { modeApproves } from "./modes.ts";
+
+/** An interface whose decisions cannot be carried out this often is asked no more. */
+const MAX_TRIES = 5;
+const DEFER: Decision = { type: "defer" };
+
+export interface Pause {
+  execution: Execution;
+  /** The key of the model's call. */
+  key: string;
+  /** Of the last event that was heard. */
+  cursor: number;
+  mode: PermissionMode;
+  bars(tool: string): boolean;
+  subagent: string | undefined;
+  signal: AbortSignal;
+  onEvent(event: ExecutionEvent): void;
+}
+
+function aborted(signal: AbortSignal): Promise<undefined> {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve(undefined);
+    else signal.addEventListener("abort", () => resolve(undefined), { once: true });
+  });
+}
+
+/** Gets a paused execution its decisions: from the mode, from the person here, or from one elsewhere. */
+export class Questions {
+  readonly #runtime: Runtime;
+  readonly #board: Board;
+  readonly #face: Interface;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(runtime: Runtime, board: Board, face: Interface) {
+    this.#runtime = runtime;
+    this.#board = board;
+    this.#face = face;
+  }
+
+  /** Gives the execution after the next decision, or undefined to leave it paused. */
+  async settle(pause: Pause): Promise<Execution | undefined> {
+    const { execution, signal, onEvent } = pause;
+    const follow = { signal, onEvent };
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      try {
+        return await (this.#byMode(pause, follow) ?? this.#byPerson(pause, follow));
+      } catch (thrown) {
+        if (!(thrown instanceof PawlError) || !/^(invalid_|wrong_state|denied)/.test(thrown.code)) throw thrown;
+        this.#board.notice([thrown.message, thrown.hint].filter(Boolean).join(" "));
+        const now = await this.#runtime.resume(execution.id, follow);
+        if (now.pending[0]?.seq !== execution.pending[0]?.seq) return now;
+      }
+    }
+    return undefined;
+  }
+
+  #byMode({ execution: { id, pending }, mode, bars }: Pause, follow: FollowOptions): Promise<Execution> | undefined {
+    const seqsOf = (test: (action: PendingAction) => boolean): number[] => pending.filter(test).map(({ seq }) => seq);
+    const options = { ...follow, by: `the mode ${mode}` };
+    const barred = seqsOf(({ kind, tool }) => kind === "approval" && bars(tool));
+    if (barred.length > 0) {
+      return this.#runtime.reject(id, { ...options, seqs: barred, reason: "This tool is not available now." });
+    }
+    const seqs = seqsOf((action) => modeApproves(mode, action));
+    return seqs.length > 0 ? this.#runtime.approve(id, { ...options, seqs, forRun: mode === "allow-all" }) : undefined;
+  }
+
+  async #byPerson(pause: Pause, follow: FollowOptions): Promise<Execution | undefined> {
+    const { execution, key, subagent, signal } = pause;
+    const [action] = execution.pending;
+    if (!action || !this.#face.ask) return undefined;
+    const { id } = execution;
+    const { seq, tool, args } = action;
+    const callId = `${key}:code:${seq}`;
+    const over = new AbortController();
+    const end = (): void => over.abort();
+    if (signal.aborted) return undefined;
+    signal.addEventListener("abort", end);
+    void this.#movedOn(pause, over.signal).then(end, () => {});
+    this.#board.emit({ type: "permission_requested", id: callId, callId: key, tool, title: titleOf(tool, args) });
+    const decision = await this.#ask({ executionId: id, callId, parentId: key, action, subagent }, over.signal);
+    end();
+    signal.removeEventListener("abort", end);
+    this.#board.emit({ type: "permission_settled", id: callId });
+
+    if (signal.aborted || decision?.type === "defer") return undefined;
+    if (!decision) return this.#runtime.resume(id, follow);
+    const options = { ...decision, ...follow, seqs: [seq], by: "the user" };
+    if (decision.type === "approve") return this.#runtime.approve(id, options);
+    if (decision.type === "reject") return this.#runtime.reject(id, options);
+    if (decision.type === "answer") return this.#runtime.answer(id, seq, decision.answer, options);
+    return this.#runtime.resolve(id, seq, decision.resolution, options);
+  }
+
+  /** Undefined if the signal aborts first. */
+  #ask(question: Question, signal: AbortSignal): Promise<Decision | undefined> {
+    const withdrawn = aborted(signal);
+    const answer = this.#queue
+      .then(() => (signal.aborted ? undefined : Promise.race([withdrawn, this.#face.ask?.(question, signal)])))
+      .catch((thrown: unknown) => {
+        this.#board.notice(`The question could not be asked: ${messageOf(thrown)}`);
+        return DEFER;
+      });
+    this.#queue = answer;
+    return Promise.race([withdrawn, answer]);
+  }
+
+  /** Resolves when someone elsewhere has decided or cancelled. */
+  async #movedOn({ execution: { id }, cursor: known }: Pause, signal: AbortSignal): Promise<void> {
+    let cursor = known;
+    let status = "paused";
+    for await (const event of this.#runtime.events(id, { cursor })) {
+      cursor = event.cursor;
+      if (event.type === "status") status = event.status;
+    }
+    if (status !== "paused") return;
+    for await (const event of this.#runtime.events(id, { cursor, follow: "end", signal })) {
+      if (event.type === "status") return;
+    }
+  }
+}
