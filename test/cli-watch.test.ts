@@ -19,11 +19,11 @@ const STREAM = INIT + dispatch("Prüfen") + END;
 
 test("--json prints the last snapshot at the end of a file or of a pipe", async () => {
   const project = createProject();
-  const { status, value } = await project.json(
+  const { status, value, stderr } = await project.json(
     "watch",
     project.write("s.jsonl", `${STREAM}noise\n{"type":"later"}\n{"ty`),
   );
-  expect(status).toBe(0);
+  expect([status, stderr]).toEqual([0, "warning: Passed over 3 broken or unknown lines.\n"]);
   expect(value).toMatchObject({
     lifecycle: "idle",
     terminalReason: "completed",

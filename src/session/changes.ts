@@ -20,10 +20,13 @@ const monitorKey = (monitor: Monitor): string => monitor.toolUseId;
 
 function applyRows<Row>(rows: Row[], change: RowChange<Row> | undefined, keyOf: (row: Row) => string): Row[] {
   if (!change) return rows;
-  const byKey = new Map(rows.map((row) => [keyOf(row), row]));
-  for (const key of change.drop) byKey.delete(key);
-  for (const row of change.put) byKey.set(keyOf(row), row);
-  return [...byKey.values()];
+  // Nearly every change is to one recent row, which a search finds sooner than an index could be built.
+  const result = change.drop.length > 0 ? rows.filter((row) => !change.drop.includes(keyOf(row))) : rows.slice();
+  for (const row of change.put) {
+    const place = result.findLastIndex((each) => keyOf(each) === keyOf(row));
+    result[place < 0 ? result.length : place] = row;
+  }
+  return result;
 }
 
 /** All that a view needs. A change that the snapshot already holds is ignored; one that leaves a gap is refused. */

@@ -6,6 +6,7 @@ import { EMPTY_SNAPSHOT } from "../../session/snapshot.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { usageError } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { count } from "../lines.ts";
 import { withSession } from "../session.ts";
 import { openFile, type Source, type SourceOptions, streamSource } from "../status/source.ts";
 import { createStatusView } from "../status/view.ts";
@@ -94,7 +95,9 @@ async function watch(
   ).finally(() => view?.close());
 
   if (json) output.json(snapshot);
-  if (!understood)
-    output.note(`${output.noteStyle.yellow("warning:")} No line was a frame of stream-json. Try: ${HOW}`);
+  const warn = (text: string): void => output.note(`${output.noteStyle.yellow("warning:")} ${text}`);
+  const skipped = snapshot.skipped.broken + snapshot.skipped.unknown;
+  if (!understood) warn(`No line was a frame of stream-json. Try: ${HOW}`);
+  else if (json && skipped > 0) warn(`Passed over ${count(skipped, "broken or unknown line")}.`);
   return EXIT.done;
 }
