@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { FORMAT_VERSION } from "../../src/journal/records.ts";
+import { createRuntime } from "../../src/setup/create-runtime.ts";
+import { scratchFolder, writeFile } from "../support/project.ts";
+import { sceneOptions } from "./scene.mjs";
+
+const VERSIONS = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+
+test.each(VERSIONS)("a state folder of format %i opens whole, and its executions carry on", async (version) => {
+  const home = scratchFolder();
+  const files = JSON.parse(gunzipSync(readFileSync(new URL(`format-${version}.json.gz`, import.meta.url))).toString());
+  for (const [name, content] of Object.entries<string>(files))
+    writeFile(join(home, name), Buffer.from(content, "base64"));
+  const sent: string[] = [];
+  const runtime = await createRuntime({ home, ...sceneOptions(sent) });
+  onTestFinished(() => runtime.close());
+
+  const executions = await runtime.list();
+  expect(executions.map(({ status }) => status)).toEqual(["error", "paused", "paused", "rolled_back", "completed"]);
+  expect(await runtime.rule.list()).toMatchObject([{ tool: "t.gated", principal: "other" }]);
+  expect(await runtime.snippet.list()).toMatchObject([{ name: "double" }]);
+  const [failed = "", unknown = "", paused = ""] = executions.map(({ id }) => id);
+
+  expect(await runtime.approve(paused)).toMatchObject({
+    result: [{ big: 2n ** 70n, bytes: new Uint8Array([1, 2]), at: new Date(5) }, 1_100_000, 6, 42],
+    logs: ["ready"],
+  });
+  expect((await runtime.resolve(unknown, 2, { result: "found" })).result).toBe("found");
+  const repaired = await runtime.retry(failed, "return t.write({ n: 3 })");
+  expect((await runtime.rollback(repaired.id)).status).toBe("rolled_back");
+  expect(sent).toEqual(["gated", "secret", "secret", "revert write 3"]);
+});
