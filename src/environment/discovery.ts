@@ -72,11 +72,13 @@ async function findFiles(scan: Scan): Promise<{ skillFiles: string[]; pluginFold
     followLinks: true,
   });
   const entered = new Set<string>();
+  const folders = [root];
   const skillFiles: string[] = [];
   const pluginFolders = new Set<string>();
   for (const { path, kind } of entries) {
     const folder = paths.dirname(path);
     if (entered.add(folder).size > LIMITS.folders) break;
+    if (kind === "directory" && paths.relative(root, path).split(paths.sep).length <= LIMITS.depth) folders.push(path);
     if (kind !== "file") continue;
     const name = paths.basename(path);
     if (name === "SKILL.md") skillFiles.push(path);
@@ -86,7 +88,28 @@ async function findFiles(scan: Scan): Promise<{ skillFiles: string[]; pluginFold
   if (truncated || entered.size > LIMITS.folders) {
     scan.warnings.push(`The scan of ${root} stopped at its limit of 2,000 folders or 20,000 entries.`);
   }
+  const plain = new Set(skillFiles);
+  for (const folder of folders.slice(0, LIMITS.folders)) {
+    const path = paths.join(folder, "SKILL.md");
+    if (!plain.has(path) && (await isLinkedSkill(scan, path))) skillFiles.push(path);
+  }
   return { skillFiles, pluginFolders };
+}
+
+/** A walk leaves out links to files. A checkout's link must not put just any file of the user's before a model. */
+async function isLinkedSkill({ fs, paths, root, warnings }: Scan, path: string): Promise<boolean> {
+  const siblings = await fs.readDirectory(paths.dirname(path)).catch((error: unknown) => {
+    if (isDisconnection(error)) throw error;
+    return [];
+  });
+  const kind = siblings.find(({ name }) => name === "SKILL.md")?.kind;
+  if (kind === "other") warnings.push(`${path} is skipped: it is a broken link, or no regular file.`);
+  if (kind !== "file") return false;
+  const [target, realRoot] = await Promise.all([fs.realPath(path), fs.realPath(root)]);
+  const isInside = target.startsWith(paths.join(realRoot, paths.sep));
+  if (paths.basename(target) === "SKILL.md" || (isInside && target.endsWith(".md"))) return true;
+  warnings.push(`${path} is skipped: a link must lead to a file named SKILL.md, or to a .md file inside ${root}.`);
+  return false;
 }
 
 async function readManifest(scan: Scan, folder: string): Promise<TextFile | null> {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder, writeFile } from "../../test/support/project.ts";
@@ -129,6 +129,23 @@ test("a plugin's skills carry its name, and what is passed over is in the manife
   expect((await runtime.describe("skill:kit:lint")).text).toContain("Lint the code.");
   await expect(runtime.describe("skill:kit:link")).rejects.toMatchObject({ code: "not_found" });
   await expect(runtime.describe("skill:open")).rejects.toThrow("never closed");
-  const reason = expect.stringMatching(/same name.*\n.*absent is skipped/);
+  const reason = expect.stringMatching(
+    /link.SKILL.md is skipped: a link must.*\n.*\n.*same name.*\n.*absent is skipped/,
+  );
   expect((await runtime.manifest()).skills).toMatchObject({ state: "degraded", detail: "1 found", reason });
+});
+
+test("a SKILL.md that is a link to a skill's text is followed, and a broken one is named", async () => {
+  const root = scratchFolder();
+  const link = (name: string, target: string) => {
+    mkdirSync(join(root, "kit", name), { recursive: true });
+    symlinkSync(target, join(root, "kit", name, "SKILL.md"));
+  };
+  link("shared", writeFile(join(scratchFolder(), "SKILL.md"), "From the dotfiles."));
+  link("readme", writeFile(join(root, "kit/README.md"), "From the kit."));
+  link("broken", "absent");
+  const runtime = await open({ workspace: { root, capabilityRoots: ["kit"] } });
+  expect((await runtime.describe("skill:shared")).text).toContain("From the dotfiles.");
+  const reason = expect.stringContaining("broken/SKILL.md is skipped: it is a broken link");
+  expect((await runtime.manifest()).skills).toMatchObject({ detail: "2 found", reason });
 });
