@@ -37,3 +37,16 @@ test("with no config, state is under PAWL_HOME, else XDG_STATE_HOME, else the ho
   expect(await home({ PAWL_HOME: "", XDG_STATE_HOME: "/state" })).toBe("/state/pawl");
   expect(await home({ XDG_STATE_HOME: "relative" })).toBe(join(folder, ".local/state/pawl"));
 });
+
+test.each([
+  [{ workspace: {} }, true],
+  [{ workspace: { root: `\${PWD}` } }, true],
+  [{ mcpServers: { db: { command: "db", environment: true } } }, true],
+  [{ workspace: { root: "/srv/app" } }, false],
+  [{ mcpServers: { db: { command: "db" } } }, false],
+])("under the user's config %j, commands are bound to the working folder: %s", async (user, isBound) => {
+  const [home, folder] = [scratchFolder(), scratchFolder()];
+  writeFile(join(home, ".config/pawl/pawl.json"), JSON.stringify(user));
+  const { boundTo } = await loadProject({ folder, environment: { HOME: home, PWD: folder } });
+  expect(boundTo).toBe(isBound ? folder : undefined);
+});

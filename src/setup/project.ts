@@ -4,6 +4,7 @@ import { findUpward, isFile, xdgFolder } from "./paths.ts";
 import { type Config, EMPTY_CONFIG, layOver } from "./settings.ts";
 import { STATE_FOLDER_NAME } from "./state-folder.ts";
 import { type Environment, piecesOf } from "./variables.ts";
+import { asksForEnvironment } from "./workspace-settings.ts";
 
 export const CONFIG_FILE_NAME = "pawl.json";
 
@@ -70,13 +71,16 @@ export async function loadProject({ folder, file, environment, onlyAccepted }: P
     const content = (path === guarded ? text : undefined) ?? readConfigText(path);
     const layer = await readConfigFile(path, environment, content);
     config = layOver(config, path === userFile ? withLoginsIn(userHome, layer) : layer);
-    isBound ||= piecesOf(content).some((piece) => typeof piece !== "string" && piece.variable === "cwd");
+    isBound ||= piecesOf(content).some(
+      (piece) => typeof piece !== "string" && /^(cwd|PWD)$/.test(piece.variable ?? ""),
+    );
   }
 
   const workspace = config.workspace ?? (files.length === 0 && !unaccepted ? {} : undefined);
   config = { ...config, workspace, files, folder: projectFile ? dirname(projectFile) : folder };
   // The root may default to the working folder, and a command that serves the environment starts there.
-  if (workspace) isBound ||= (!projectFile && !workspace.root) || typeof workspace.environment === "object";
+  const hasRoot = workspace !== undefined || asksForEnvironment(config);
+  isBound ||= (hasRoot && !projectFile && !workspace?.root) || typeof workspace?.environment === "object";
 
   const beside = projectFile && join(dirname(projectFile), STATE_FOLDER_NAME);
   const home = beside && !environment.PAWL_HOME ? resolve(beside) : userHome;

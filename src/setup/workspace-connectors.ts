@@ -10,8 +10,10 @@ export interface WorkspaceParts {
   environment: Environment;
   /** Absolute, in the environment. */
   root: string;
-  /** Pawl's config, tool modules and state. */
+  /** Pawl's config files and tool modules. */
   protectedPaths: readonly string[];
+  /** Pawl's state, and the user's own Pawl folders. */
+  hiddenPaths: readonly string[];
   settings: WorkspaceConfig;
 }
 

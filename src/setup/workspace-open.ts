@@ -1,18 +1,15 @@
-import { dirname, join, posix, sep, win32 } from "node:path";
+import { posix, win32 } from "node:path";
 import type { SkillSource } from "../catalog/skill.ts";
 import { createSkillSource, USUAL_SKILL_FOLDERS } from "../connectors/workspace/skills/source.ts";
 import { confined } from "../environment/confined.ts";
 import type { Environment } from "../environment/environment.ts";
 import type { Place } from "../environment/via.ts";
 import { PawlError } from "../errors.ts";
-import { absolute, xdgFolder } from "./paths.ts";
-import { userConfigFile } from "./project.ts";
+import { absolute } from "./paths.ts";
 import type { WorkspaceRequest } from "./workspace.ts";
 import type { WorkspaceParts } from "./workspace-connectors.ts";
+import { createMissing, ownPaths } from "./workspace-own-paths.ts";
 import type { WorkspaceConfig } from "./workspace-settings.ts";
-
-/** What Pawl keeps in a state folder. */
-const STATE = ["pawl.db", "pawl.db-wal", "pawl.db-shm", "artifacts", "own-store-artifacts", "logins"];
 
 export interface OpenWorkspace extends WorkspaceParts, Place {
   /** `environment`, with no confinement laid over it. */
@@ -65,18 +62,24 @@ export async function openWorkspace(
   await requireFolder(unconfined, root);
   const resolve = (path: string): string => from(root, path);
 
-  // An exec-server may well be on this machine, so these count for it too. On another they name nothing.
-  const { hidden, readOnly } = ownPaths(request, root);
+  const own = ownPaths(request, { root, homeFolder, paths });
   const { confine, capabilityRoots } = settings;
   const { network = false, writable = [] } = typeof confine === "object" ? confine : {};
-  const confinement = { writable: [root, ...writable.map(resolve)], readOnly, hidden, network };
+  const confinement = {
+    writable: [root, ...writable.map(resolve)],
+    readOnly: own.modules,
+    hidden: [...own.configs, ...own.hidden],
+    network,
+  };
+  if (confine) await createMissing(unconfined, own.folders, confinement.writable, paths);
   const roots = { paths: (capabilityRoots ?? USUAL_SKILL_FOLDERS).map(resolve), guessed: !capabilityRoots };
   return {
     environment: confine ? confined(unconfined, confinement) : unconfined,
     unconfined,
     root,
     resolve,
-    protectedPaths: [...hidden, ...readOnly],
+    protectedPaths: [...own.configs, ...own.modules],
+    hiddenPaths: own.hidden,
     settings,
     skills: createSkillSource(unconfined, roots),
   };
@@ -90,23 +93,4 @@ async function requireFolder({ fs, isRemote, address }: Environment, root: strin
   throw new PawlError("not_found", `The workspace root ${root} is not a folder${isRemote ? ` in ${address}` : ""}.`, {
     hint: 'Create it, or correct "workspace": { "root": … }.',
   });
-}
-
-function ownPaths({ config, home }: WorkspaceRequest, root: string): { hidden: string[]; readOnly: string[] } {
-  // To hide a folder that holds the workspace would hide the workspace.
-  const unlessAbove = (folder: string, names: readonly string[]): string[] =>
-    join(root, sep).startsWith(join(folder, sep)) ? names.map((name) => join(folder, name)) : [folder];
-  const userFolder = dirname(userConfigFile(process.env));
-  const modules = [...config.sources.values()].flatMap((source) =>
-    source.kind === "local" && typeof source.tools === "string" ? [source.tools] : [],
-  );
-  return {
-    hidden: [
-      ...(config.files ?? []),
-      ...unlessAbove(userFolder, ["pawl.json", "accepted"]),
-      // The user's own holds logins, and the executions of every folder that has no config.
-      ...[...new Set([home, xdgFolder(process.env, "STATE")])].flatMap((folder) => unlessAbove(folder, STATE)),
-    ],
-    readOnly: modules,
-  };
 }

@@ -9,7 +9,7 @@ import type { Executor } from "../sandbox/executor.ts";
 import type { Config } from "./settings.ts";
 import { onFirstUse, WORKSPACE_CONNECTORS } from "./workspace-connectors.ts";
 import type { OpenWorkspace } from "./workspace-open.ts";
-import type { WorkspaceConfig } from "./workspace-settings.ts";
+import { asksForEnvironment, type WorkspaceConfig } from "./workspace-settings.ts";
 
 export interface WorkspaceRequest {
   config: Config;
@@ -35,10 +35,7 @@ export interface Workspace {
 /** Gives nothing unless the config has a `workspace`, a server asks for the environment, or the caller brings one. */
 export function createWorkspace(request: WorkspaceRequest): Workspace | undefined {
   const { config, environment: own, taken } = request;
-  const isAskedFor = [...config.sources.values()].some(
-    (source) => "throughEnvironment" in source && source.throughEnvironment,
-  );
-  if (!config.workspace && !isAskedFor && !own) return undefined;
+  if (!config.workspace && !asksForEnvironment(config) && !own) return undefined;
   const settings: WorkspaceConfig = config.workspace ?? { tools: [] };
   const choice = settings.environment ?? (process.env.PAWL_EXEC_SERVER_URL?.trim() || "local");
   const isNone = !own && typeof choice === "string" && choice.toLowerCase() === "none";

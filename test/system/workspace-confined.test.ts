@@ -30,3 +30,12 @@ test.each([
   const search = 'return JSON.stringify(await fs.grep({ pattern: "^workspace extra" }))';
   expect((await project.json("run", "-e", search)).value.result).toContain("allowed");
 });
+
+test("confined in the home folder, a process cannot write the user's first config", async () => {
+  const project = createProject({ workspace: { confine: true } });
+  project.env.HOME = project.folder;
+  const command = "mkdir -p .config/pawl; echo {} >.config/pawl/pawl.json; mv .config aside; echo >made";
+  await project.json("run", "--yes", "--input", JSON.stringify({ command }), "-e", "await shell.run(input)");
+  const exist = [".config/pawl/pawl.json", "aside", "made"].map((name) => existsSync(join(project.folder, name)));
+  expect(exist).toEqual([false, false, true]);
+});

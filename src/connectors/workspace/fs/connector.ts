@@ -14,6 +14,8 @@ export interface FsConnectorOptions {
   root: string;
   /** Paths in the environment that no tool may change. What is inside a folder among them cannot be read either. */
   protectedPaths: readonly string[];
+  /** Files and folders that no tool may read or change. */
+  hiddenPaths?: readonly string[];
 }
 
 /** The engine has checked the arguments against the tool's schema. */

@@ -40,6 +40,7 @@ export async function openWorkspace(options: {
   environment: Environment;
   root: string;
   protectedPaths: readonly string[];
+  hiddenPaths?: readonly string[];
 }): Promise<Workspace> {
   const { environment } = options;
   const { fs } = environment;
@@ -76,13 +77,20 @@ export async function openWorkspace(options: {
     return { real: fold(real), links };
   }
 
-  const guards = await Promise.all(
-    [CONFIG_FILE, STATE_FOLDER, ...options.protectedPaths].map((path) => guard(paths.resolve(root, path))),
-  );
+  const guardAll = (list: readonly string[]): Promise<Awaited<ReturnType<typeof guard>>[]> =>
+    Promise.all(list.map((path) => guard(paths.resolve(root, path))));
+  // A search runs ripgrep unasked, and an install in the project puts it inside the root.
+  const { ripgrep = "" } = info.programs;
+  const [fixed, hidden] = await Promise.all([
+    guardAll([CONFIG_FILE, STATE_FOLDER, ...options.protectedPaths, ...(/[/\\]/.test(ripgrep) ? [ripgrep] : [])]),
+    guardAll(options.hiddenPaths ?? []),
+  ]);
+  const guards = [...fixed, ...hidden];
 
   function isHidden(real: string): boolean {
     const folded = fold(real);
-    return hasPart(real, STATE_FOLDER) || guards.some((each) => folded.startsWith(asFolder(each.real)));
+    if (hasPart(real, STATE_FOLDER) || hidden.some((each) => each.real === folded)) return true;
+    return guards.some((each) => folded.startsWith(asFolder(each.real)));
   }
 
   function admit(real: string, given: string): string {

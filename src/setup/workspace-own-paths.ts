@@ -1,0 +1,68 @@
+import type { posix } from "node:path";
+import type { Environment } from "../environment/environment.ts";
+import { PawlError } from "../errors.ts";
+import { xdgFolder } from "./paths.ts";
+import type { WorkspaceRequest } from "./workspace.ts";
+
+type Paths = typeof posix;
+
+/** What Pawl keeps in each kind of folder. */
+const CONFIG = ["pawl.json", "accepted", "secrets", "backups"];
+const STATE = ["pawl.db", "pawl.db-wal", "pawl.db-shm", "artifacts", "own-store-artifacts", "logins"];
+
+/** What the workspace's tools must keep away from. */
+export interface OwnPaths {
+  configs: readonly string[];
+  modules: string[];
+  /** State, logins, secrets and acceptances. */
+  hidden: string[];
+  /** Those of `hidden` that are a whole config or state folder. */
+  folders: string[];
+}
+
+const holds = ({ join, sep }: Paths, folder: string, path: string): boolean =>
+  join(path, sep).startsWith(join(folder, sep));
+
+/** An exec-server may well be on this machine, so paths here count for it too. On another they name nothing. */
+export function ownPaths(
+  { config, home }: WorkspaceRequest,
+  { root, homeFolder, paths }: { root: string; homeFolder: string | undefined; paths: Paths },
+): OwnPaths {
+  // The defaults count beside the XDG variables, which an MCP client does not pass on to the Pawl that it starts.
+  const users = [process.env, { HOME: process.env.HOME }, { HOME: homeFolder }];
+  const contents = new Map<string, string[]>();
+  const add = (folder: string, names: string[]): unknown =>
+    contents.set(folder, [...new Set([...(contents.get(folder) ?? []), ...names])]);
+  add(home, STATE);
+  for (const user of users) {
+    add(xdgFolder(user, "CONFIG"), CONFIG);
+    add(xdgFolder(user, "STATE"), STATE);
+  }
+  // To hide a folder that holds the workspace would hide the workspace.
+  const folders = [...contents.keys()].filter((folder) => !holds(paths, folder, root));
+  return {
+    configs: config.files ?? [],
+    modules: [...config.sources.values()].flatMap((source) =>
+      source.kind === "local" && typeof source.tools === "string" ? [source.tools] : [],
+    ),
+    hidden: [...contents].flatMap(([folder, names]) =>
+      folders.includes(folder) ? [folder] : names.map((name) => paths.join(folder, name)),
+    ),
+    folders,
+  };
+}
+
+/** Confinement covers only what exists, so a process could otherwise write the user's first config for them. */
+export async function createMissing(
+  { fs }: Environment,
+  folders: readonly string[],
+  writable: readonly string[],
+  paths: Paths,
+): Promise<void> {
+  for (const folder of folders.filter((path) => writable.some((top) => holds(paths, top, path)))) {
+    await fs.createDirectory(folder).catch((thrown: unknown) => {
+      // What this user cannot create, a confined process cannot either.
+      if (!(thrown instanceof PawlError) || thrown.code.startsWith("environment_")) throw thrown;
+    });
+  }
+}
