@@ -16,6 +16,14 @@ rmSync("dist", { recursive: true, force: true });
 await buildSandbox();
 await buildKernels();
 await buildDebug();
+await build({
+  entryPoints: ["src/environment/local/sweep.ts"],
+  outfile: "dist/sweep.cjs",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  logLevel: "warning",
+});
 
 const { metafile } = await build({
   entryPoints: {

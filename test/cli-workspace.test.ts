@@ -19,7 +19,7 @@ const pawlIn = ({ env }: Project, cwd: string, ...args: string[]) =>
 /** An exec-server whose working folder is a new one. */
 async function listening() {
   const folder = scratchFolder();
-  const env = { PATH: process.env.PATH, PAWL_EXEC_TOKEN: "the-token" };
+  const env = { PATH: process.env.PATH, PAWL_EXEC_TOKEN: "the-token", EXEC_TOKEN: "the-token" };
   const child = startChild(process.execPath, [PAWL, "exec-server", "--listen", "ws://127.0.0.1:0"], {
     cwd: folder,
     env,
@@ -143,6 +143,26 @@ test("a URL in PAWL_EXEC_SERVER_URL gives that server's folder and skills, and n
   expect(refused.value.error.message).toContain("the token is missing or wrong");
   expect(refused.stdout).not.toContain("a-wrong-one");
   expect((await project.pawl("doctor")).status).toBe(1);
+});
+
+test("a process on an exec-server does not get a copy of the server's token", async () => {
+  const { url } = await listening();
+  const project = createProject({ workspace: { environment: url, token: "the-token" } });
+  const { stdout } = (await project.json("run", "--yes", "-e", 'return shell.run({ command: "env" })')).value.result;
+  expect([stdout.includes("PATH="), stdout.includes("the-token")]).toEqual([true, false]);
+});
+
+test("an approval without the run's PAWL_EXEC_SERVER_URL asks again, and writes nowhere", async () => {
+  const { folder, url } = await listening();
+  const project = createProject(null);
+  Object.assign(project.env, { PAWL_EXEC_SERVER_URL: url, PAWL_EXEC_TOKEN: "the-token" });
+  const { value } = await project.json("run", "-e", 'await fs.write({ path: "a.txt", content: "x" })');
+  delete project.env.PAWL_EXEC_SERVER_URL;
+  expect(await project.pawl("approve", value.id)).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining("not where this execution began"),
+  });
+  expect([folder, project.folder].map((each) => existsSync(join(each, "a.txt")))).toEqual([false, false]);
 });
 
 test("an unset token stops only what needs the environment", async () => {

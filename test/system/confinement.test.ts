@@ -203,3 +203,12 @@ test("a bubblewrap that fails to start is a refusal in its own words, not an exi
   const reason = expect.stringContaining("No permissions");
   expect(await probeConfinement(environment)).toMatchObject({ available: false, reason });
 });
+
+test("a program that is installed under /tmp runs, and nothing beside it shows", async () => {
+  const { confinement, run } = await setUp();
+  const installed = mkdtempSync("/tmp/pawl-");
+  onTestFinished(() => rmSync(installed, { recursive: true }));
+  writeFileSync(`${installed}/tool`, '#!/bin/sh\nls "$(dirname "$0")"; echo >>"$0" || echo fixed', { mode: 0o755 });
+  writeFileSync(`${installed}/neighbour`, "");
+  expect((await run("", { argv: [`${installed}/tool`], confinement })).stdout).toBe("tool\nfixed\n");
+});

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import { PawlError } from "../../errors.ts";
 import type { ChildProcess, Confinement, OutputStream, SpawnOptions } from "../process.ts";
+import ANNOUNCE from "./announce.sh?raw";
 import { controlProcess, type Launch } from "./control.ts";
 import { cannotConfine, mountsFor } from "./mounts.ts";
 import { findProgram, programNotFound } from "./programs.ts";
@@ -9,9 +10,6 @@ import { systemCallFilter } from "./seccomp.ts";
 
 /** Not the `PATH`, which often has a folder of the workspace in it, where a confined process could plant a program. */
 const SYSTEM_FOLDERS = "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin";
-
-/** Runs inside, and says on descriptor 5 that the walls stand and whether the program is there. */
-const ANNOUNCE = 'command -v -- "$1" >/dev/null || { printf n >&5; exit 127; }; printf y >&5; exec "$@" 5>&-';
 
 const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --unshare-uts --cap-drop ALL --die-with-parent".split(
   " ",
@@ -33,7 +31,7 @@ export async function startConfined(
   const settings = [
     ...ISOLATION,
     ...(confinement.network ? [] : ["--unshare-net"]),
-    ...mountsFor(confinement, cwd),
+    ...mountsFor(confinement, cwd, argv[0] ?? ""),
     ...Object.entries({ ...variables, TMPDIR: "/tmp" }).flatMap(([name, value]) => ["--setenv", name, value]),
   ];
   const inside = [setsid, ...(tty ? ["-c"] : []), "/bin/sh", "-c", ANNOUNCE, "sh", ...argv];

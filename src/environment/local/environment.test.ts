@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { copyFileSync, existsSync } from "node:fs";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { probeConfinement } from "../confined.ts";
@@ -19,13 +19,23 @@ const FAMILY = `sleep 600 & a=$!; setsid sleep 600 & b=$!; c=$(setsid sleep 600 
 env -i setsid sleep 600 & echo $$ $a $b $c $! up; wait`;
 
 async function startHost(script: string) {
-  const { folder } = await subject();
+  const { folder, put } = await subject();
+  await put({ "package.json": '{ "imports": { "#sweep": "./sweep.cjs" } }' });
+  copyFileSync("dist/sweep.cjs", `${folder}/sweep.cjs`);
   const contents = `import { createLocalEnvironment } from "./environment.ts";
     await createLocalEnvironment().spawn({
       argv: ["bash", "-c", process.argv[2]], cwd: "/", onOutput: (_, bytes) => void process.stdout.write(bytes) });`;
   const outfile = `${folder}/host.mjs`;
   const stdin = { contents, resolveDir: import.meta.dirname };
-  buildSync({ stdin, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+  buildSync({
+    stdin,
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    loader: { ".sh": "text" },
+  });
   const host = spawn(process.execPath, [outfile, script], { stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => void host.kill());
   const ended = once(host, "close");
@@ -54,9 +64,9 @@ test("a kill reaches descendants that left the session, and spares a neighbour",
   expect(pidsIn(spared.text()).filter(isRunning)).toHaveLength(5);
 });
 
-test("a child gets none of Pawl's tokens", async () => {
+test("a child gets none of Pawl's tokens, under any name", async () => {
   const { run } = await subject();
-  for (const name of ["PAWL_TOKEN", "PAWL_AGENT_TOKEN", "PAWL_EXEC_TOKEN"]) vi.stubEnv(name, "made-up-secret");
+  for (const name of ["PAWL_TOKEN", "PAWL_AGENT_TOKEN", "PAWL_EXEC_TOKEN", "COPY"]) vi.stubEnv(name, "made-up-secret");
   vi.stubEnv("OTHER", "kept");
   onTestFinished(() => void vi.unstubAllEnvs());
   const { stdout } = await run("env");

@@ -1,17 +1,10 @@
-import type { readdirSync, readFileSync } from "node:fs";
-
-export interface ProcFiles {
-  readdirSync: typeof readdirSync;
-  readFileSync: typeof readFileSync;
-}
+import { readdirSync, readFileSync } from "node:fs";
 
 /**
  * Kills the sessions of these leaders, every process with a variable that starts with `mark`, and all that descend from
  * either. Without `/proc`, it kills the leaders' groups.
- *
- * The reaper runs this function's text in a process of its own, so it must use nothing from outside itself.
  */
-export function killTrees(files: ProcFiles, mark: string, leaders: readonly number[]): void {
+export function killTrees(mark: string, leaders: readonly number[]): void {
   const doomed = new Set<number>();
 
   function send(pid: number, signal: string): void {
@@ -24,7 +17,7 @@ export function killTrees(files: ProcFiles, mark: string, leaders: readonly numb
 
   function read(pid: string, name: string): string {
     try {
-      return files.readFileSync(`/proc/${pid}/${name}`, "latin1");
+      return readFileSync(`/proc/${pid}/${name}`, "latin1");
     } catch {
       return "";
     }
@@ -33,7 +26,7 @@ export function killTrees(files: ProcFiles, mark: string, leaders: readonly numb
   // Each is stopped as it is found, so that none forks or loses its parent before the search is over.
   for (let known = -1; process.platform === "linux" && known < doomed.size; ) {
     known = doomed.size;
-    for (const name of files.readdirSync("/proc")) {
+    for (const name of readdirSync("/proc")) {
       const pid = Number(name);
       if (!pid || pid === process.pid || doomed.has(pid)) continue;
       const status = read(name, "stat");

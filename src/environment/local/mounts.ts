@@ -2,6 +2,7 @@ import { lstatSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { messageOf, PawlError } from "../../errors.ts";
 import type { Confinement } from "../process.ts";
+import { findProgram } from "./programs.ts";
 
 type Access = "writable" | "readOnly" | "hidden" | "private";
 
@@ -14,7 +15,11 @@ export function cannotConfine(reason: string, hint?: string): PawlError {
 }
 
 /** Bubblewrap's arguments for the files that a process sees. The rule for the nearest folder holds; at one path, the strictest. */
-export function mountsFor({ writable, readOnly = [], hidden = [] }: Confinement, cwd: string): string[] {
+export function mountsFor(
+  { writable, readOnly = [], hidden = [] }: Confinement,
+  cwd: string,
+  program: string,
+): string[] {
   const rules = new Map<string, Access>([
     ["/", "readOnly"],
     ["/tmp", "private"],
@@ -39,6 +44,10 @@ export function mountsFor({ writable, readOnly = [], hidden = [] }: Confinement,
   }
   const folder = realpathSync(cwd);
   if (folder !== "/tmp" && accessAt(folder) === "private") rules.set(folder, "readOnly");
+  // Pawl's own ripgrep is under /tmp whenever Pawl is installed there.
+  const file = isAbsolute(program) ? findProgram(program) : undefined;
+  const realFile = file && realpathSync(file);
+  if (realFile && accessAt(realFile) === "private") rules.set(realFile, "readOnly");
   // A mount point cannot be renamed. Otherwise a process could move a protected file's folder aside and make another.
   for (const path of [...rules.keys()]) {
     for (let above = dirname(path); above !== "/"; above = dirname(above)) {

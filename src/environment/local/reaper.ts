@@ -1,7 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Socket } from "node:net";
+import AWAIT_HOST from "./await-host.sh?raw";
 import { killTrees } from "./kill-trees.ts";
 
 /** One process and its descendants. */
@@ -19,11 +21,9 @@ export interface Reaper {
 }
 
 const MARK = "PAWL_TREE_";
-const FILES = { readdirSync, readFileSync };
 
-/** A shell costs next to nothing while it waits. Each line names the live leaders, and the pipe ends with the host. */
-const WAIT = 'while read -r line; do leaders=$line; done; exec "$0" -e "$1" "$2" $leaders';
-const SWEEP = `(${killTrees})(require("fs"), process.argv[1], process.argv.slice(2).map(Number))`;
+/** Held as text, since Pawl's files may be replaced or gone by the time it runs. */
+let sweep: string | undefined;
 
 /** Sees to it that no process outlives the host, however the host ends. */
 export function createReaper(): Reaper {
@@ -37,7 +37,8 @@ export function createReaper(): Reaper {
   let count = 0;
 
   function startWatcher(): void {
-    const started = spawn("/bin/sh", ["-c", WAIT, process.execPath, SWEEP, `${name}=`], {
+    sweep ??= readFileSync(createRequire(import.meta.url).resolve("#sweep"), "utf8");
+    const started = spawn("/bin/sh", ["-c", AWAIT_HOST, process.execPath, sweep, `${name}=`], {
       cwd: "/",
       env: { ELECTRON_RUN_AS_NODE: "1" },
       detached: true,
@@ -77,12 +78,12 @@ export function createReaper(): Reaper {
           leader.once("exit", () => hasMembers(pid) || release()).once("close", release);
           report();
         },
-        kill: () => killTrees(FILES, `${name}=${number}\0`, live),
+        kill: () => killTrees(`${name}=${number}\0`, live),
       };
     },
     async close() {
       if (count === 0) return;
-      killTrees(FILES, `${name}=`, [...leaders.keys()]);
+      killTrees(`${name}=`, [...leaders.keys()]);
       watcher?.kill("SIGKILL");
       await Promise.all(leaders.values());
     },

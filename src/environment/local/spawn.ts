@@ -9,6 +9,7 @@ import { checkSize, controlProcess, type Launch } from "./control.ts";
 import { inheritableDescriptors, type Slot, withheld } from "./descriptors.ts";
 import { findProgram, programNotFound } from "./programs.ts";
 import type { Reaper } from "./reaper.ts";
+import TAKE_TERMINAL from "./take-terminal.sh?raw";
 import { discardTerminal, openTerminal, terminalDescriptors } from "./terminal.ts";
 import { variablesFor } from "./variables.ts";
 
@@ -17,9 +18,6 @@ export interface SpawnContext {
   bubblewrap: string | undefined;
   requireOpen(): void;
 }
-
-/** A session's leader takes the first terminal that it opens as its controlling one. */
-const TAKE_TERMINAL = 'exec <>"$0" >&0 2>&0; exec "$@"';
 
 export async function spawnLocal(options: SpawnOptions, context: SpawnContext): Promise<ChildProcess> {
   context.requireOpen();

@@ -19,7 +19,7 @@ function startParams(options: SpawnOptions, peer: Peer): object {
     throw unsupported("give a terminal another size than 24 by 80");
   }
   // Pawl's own server keeps the tokens back unasked.
-  const exclude = peer.extended ? [] : ["PAWL_*TOKEN*"];
+  const exclude = peer.extended ? [] : ["PAWL_*TOKEN*", "PAWL_EXEC_SERVER_URL"];
   return {
     argv: options.argv,
     cwd: toUri(cwd),

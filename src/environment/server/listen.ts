@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
 import { isIP } from "node:net";
 import { messageOf, PawlError } from "../../errors.ts";
+import { withholdToken } from "../local/variables.ts";
 import { HEARTBEAT_MS, webSocketLink } from "../wire/link.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/message.ts";
 import type { ExecServer } from "./server.ts";
@@ -31,6 +32,7 @@ export function parseListenUrl(url: string): { host: string; port: number } {
 /** With a `token` of null, anyone who reaches the port is served. */
 export async function listen(server: ExecServer, url: string, token: string | null): Promise<Listener> {
   const { host, port } = parseListenUrl(url);
+  if (token !== null) withholdToken(token);
   const { WebSocketServer } = await import("ws");
   const upgrader = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
 

@@ -7,6 +7,7 @@ import { Changes } from "./changes.ts";
 import { explainMissingBash, findBash } from "./find-bash.ts";
 import { checkSize, checkTimeout, LIMITS } from "./limits.ts";
 import type { VariableChanges } from "./variables.ts";
+import WITH_FILE from "./with-file.sh?raw";
 
 export interface JobOptions {
   /** What it is for, in a few words. */
@@ -48,8 +49,6 @@ export interface WaitOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** The job writes the file itself, so that a confinement applies to it. */
-const WITH_FILE = ': >>"$2" || exit; set -o pipefail; "$BASH" --norc -c "$1" bash 2>&1 | tee -a "$2"';
 const WRITE_MS = 10_000;
 
 /** A command that runs in a process of its own. */
