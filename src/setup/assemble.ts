@@ -10,6 +10,7 @@ import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Store } from "../journal/store.ts";
 import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
 import { createDiskArtifactStore } from "../stores/artifacts/disk.ts";
+import type { PostgresStore } from "../stores/postgres/store.ts";
 import { withOnlyTools } from "./only-tools.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
 import { prepareFolder, prepareStateFolder } from "./state-folder.ts";
@@ -54,8 +55,9 @@ export async function assemble(
   const workspace = createWorkspace({ config, home: home.path, environment: own.environment, taken });
 
   try {
-    const store = own.store ?? keep(await openStore(home.path));
-    const artifacts = own.artifacts ?? artifactsIn(home, own);
+    const shared = own.store || config.store === undefined ? undefined : keep(await openShared(config.store));
+    const store = own.store ?? shared ?? keep(await openStore(home.path));
+    const artifacts = own.artifacts ?? shared?.artifacts ?? artifactsIn(home, own);
     const executor = workspace?.executor ? keep(workspace.executor) : (own.executor ?? keep(createWorkerExecutor()));
     const connectors = [...(own.connectors ?? [])];
     for (const [name, source] of config.sources) {
@@ -66,9 +68,9 @@ export async function assemble(
     }
     connectors.push(...(workspace?.connectors ?? []).map(keep));
     onConnectors?.(connectors);
-    const { sources: _sources, modes: _modes, ...settings } = config;
+    const { sources: _sources, modes: _modes, store: _url, ...settings } = config;
     const inspector = {
-      store: own.store ? undefined : `SQLite in ${home.path}`,
+      store: own.store ? undefined : shared ? `PostgreSQL at ${shared.label}` : `SQLite in ${home.path}`,
       executor: workspace?.executor ? "in the environment" : "here",
       workspace: workspace?.report,
     };
@@ -110,6 +112,10 @@ function refuseSharedNames(config: Config, connectors: readonly Connector[]): vo
 async function openStore(home: string): Promise<Store> {
   const { openSqliteStore } = await import("../stores/sqlite/store.ts");
   return openSqliteStore(prepareStateFolder(home));
+}
+
+async function openShared(url: string): Promise<PostgresStore> {
+  return (await import("../stores/postgres/store.ts")).openPostgresStore(url);
 }
 
 function artifactsIn(home: Home, own: OwnParts): ArtifactStore | undefined {

@@ -83,7 +83,8 @@ test.each([
   [{ polcy: {} }, "polcy is not a known key"],
   [{ limits: { cpuMs: Number.NaN } }, "limits.cpuMs must be a whole number"],
   [{ tools: { bank: 7 } }, "tools.bank must be a module's path or an object of tools"],
-  [{ store: "state.db" }, "store must be a store"],
+  [{ store: "state.db" }, "store is not a PostgreSQL URL"],
+  [{ store: {} }, "store must be a store"],
   [{ hooks: { beforeCall: true } }, "hooks.beforeCall must be a function"],
   [{ tools: { bank }, connectors: [createLocalConnector("bank", bank)] }, 'Two connectors are named "bank"'],
 ])("the options %j are refused", async (options, message) => {

@@ -7,7 +7,9 @@ import { resolveSettings } from "./resolve-settings.ts";
 import { EMPTY_CONFIG, layOver, type Settings } from "./settings.ts";
 import { STATE_FOLDER_NAME } from "./state-folder.ts";
 
-export interface RuntimeOptions extends Settings, OwnParts {
+export interface RuntimeOptions extends Omit<Settings, "store">, Omit<OwnParts, "store"> {
+  /** A PostgreSQL URL, or a store of your own. Default: SQLite in the state folder. */
+  store?: Settings["store"] | OwnParts["store"];
   /** A config file for the other options to be laid over. No file is read without it. */
   config?: string;
   /** The state folder. Default: `$PAWL_HOME`, else `.pawl` beside `config` or in the working folder. */
@@ -29,7 +31,8 @@ export async function createRuntime(options: RuntimeOptions = {}): Promise<Runti
     ? absolute(origin.folder, options.home)
     : resolve(process.env.PAWL_HOME || join(file ? dirname(file) : origin.folder, STATE_FOLDER_NAME));
 
-  const { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock, environment } = options;
+  const store = typeof options.store === "string" ? undefined : options.store;
+  const { connectors, artifacts, executor, resolvePolicy, credentials, hooks, clock, environment } = options;
   const own = { connectors, store, artifacts, executor, resolvePolicy, credentials, hooks, clock, environment };
   const config = { ...layOver(filed, given), files: file ? [file] : [], folder: file ? dirname(file) : origin.folder };
   if (executor && config.workspace?.sandbox === "environment") {

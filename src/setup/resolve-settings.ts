@@ -1,3 +1,4 @@
+import { ADDRESS_FORM, parseAddress } from "../stores/postgres/address.ts";
 import { readEnvFile } from "./env-file.ts";
 import { configError, type Mistake, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
@@ -89,7 +90,15 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     limits: definedIn(settings.limits),
     preflight: settings.preflight,
     leaseMs: settings.leaseMs,
+    store: storeUrl(settings.store, origin),
   };
+}
+
+/** The library's option of this name may also be a store itself, which is no setting. */
+function storeUrl(store: unknown, origin: Origin): string | undefined {
+  if (typeof store !== "string") return undefined;
+  if (parseAddress(store)) return store;
+  throw configError(origin, { path: ["store"], problem: "is not a PostgreSQL URL", fix: ADDRESS_FORM });
 }
 
 /** A key set to `undefined` must not hide a lower layer's value. */

@@ -165,6 +165,7 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openap
     fault("is not a preflight setting", 'Write true, false, or { "timeoutMs": 10000 }.'),
   ),
   leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
+  store: filledText,
 };
 
 const ADVICE = { servers: 'Name it "mcpServers".', mcp: 'Name it "mcpServers".' };
@@ -195,7 +196,10 @@ const SHAPES = {
       config: filledText,
       home: filledText,
       connectors: listOf(part("a connector", ["list", "call"])),
-      store: part("a store", ["create", "append", "read"]),
+      store: z.union(
+        [filledText, part("a store", ["create", "append", "read"])],
+        fault("must be a store or a PostgreSQL URL", "Pass either."),
+      ),
       artifacts: part("an artifact store", ["put", "get", "remove", "list"]),
       executor: part("an executor", ["versions", "open", "close"]),
       environment: part("an environment", ["info", "spawn", "discover"]),

@@ -50,6 +50,8 @@ export interface Settings {
   preflight?: EngineParts["preflight"];
   /** How long another process waits for this one once it falls silent. Default 15,000. */
   leaseMs?: number;
+  /** A PostgreSQL URL. Default: SQLite in the state folder. */
+  store?: string;
 }
 
 /** What stands behind one connector's name. Paths are absolute and variables are expanded. */
@@ -80,6 +82,8 @@ export interface Config {
   modes: Readonly<Record<string, Mode>>;
   preflight: EngineParts["preflight"];
   leaseMs: number | undefined;
+  /** A PostgreSQL URL, which may hold a password. */
+  store?: string;
 }
 
 export const EMPTY_CONFIG: Config = {
@@ -107,6 +111,7 @@ export function layOver(lower: Config, upper: Config): Config {
     limits: { ...lower.limits, ...upper.limits },
     preflight: upper.preflight ?? lower.preflight,
     leaseMs: upper.leaseMs ?? lower.leaseMs,
+    store: upper.store ?? lower.store,
   };
 }
 

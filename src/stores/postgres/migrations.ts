@@ -1,0 +1,112 @@
+import { PawlError } from "../../errors.ts";
+import type { Database, Query } from "./database.ts";
+
+/** "Pawl" in ASCII. */
+const LOCK = 0x5061776c;
+
+/** Entry N takes a database from version N to N + 1. Add to the end; never change one that has been released. */
+export const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE pawl.migrations (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now());
+
+   -- An append changes only the length, which no index holds, so the spare room keeps it inside its page.
+   CREATE TABLE pawl.executions (
+     serial bigint GENERATED ALWAYS AS IDENTITY,
+     id text COLLATE "C" PRIMARY KEY,
+     status text NOT NULL,
+     length integer NOT NULL,
+     epoch integer NOT NULL,
+     owner text COLLATE "C",
+     created_at double precision NOT NULL,
+     updated_at double precision NOT NULL,
+     principal text COLLATE "C",
+     description text NOT NULL
+   ) WITH (fillfactor = 80);
+   CREATE INDEX by_creation ON pawl.executions (created_at, serial);
+   CREATE INDEX by_status ON pawl.executions (status, created_at, serial);
+   CREATE INDEX by_owner ON pawl.executions (owner, status) WHERE owner IS NOT NULL;
+   CREATE INDEX by_update ON pawl.executions (updated_at);
+   CREATE INDEX by_principal ON pawl.executions (left(principal, 200), created_at, serial) WHERE principal IS NOT NULL;
+
+   CREATE TABLE pawl.batches (
+     execution bigint,
+     ends_at integer,
+     records text NOT NULL,
+     PRIMARY KEY (execution, ends_at)
+   );
+
+   CREATE TABLE pawl.leases (owner text COLLATE "C" PRIMARY KEY, ends_at timestamptz NOT NULL);
+
+   -- An index entry holds under 3 kB and a key may be longer, so its digest stands for it.
+   CREATE TABLE pawl.documents (
+     namespace text COLLATE "C",
+     digest bytea,
+     key text NOT NULL,
+     version bigint NOT NULL,
+     value text NOT NULL,
+     PRIMARY KEY (namespace, digest)
+   );
+
+   CREATE TABLE pawl.artifacts (
+     execution text COLLATE "C",
+     hash text COLLATE "C",
+     stored_at timestamptz NOT NULL,
+     content bytea NOT NULL,
+     PRIMARY KEY (execution, hash)
+   );
+
+   -- A plain UPDATE that waited for a rival would judge the rival's lease by a snapshot from before it. Here each step
+   -- sees the present. The holder's lease is locked, even if it has none, so a renewal falls wholly before or after.
+   CREATE FUNCTION pawl.acquire(wanted text, taker text, replacing text) RETURNS integer LANGUAGE plpgsql AS $$
+   DECLARE
+     holder text;
+     held_until timestamptz;
+     next_epoch integer;
+   BEGIN
+     SELECT owner INTO holder FROM pawl.executions WHERE id = wanted FOR UPDATE;
+     IF NOT FOUND THEN RETURN NULL; END IF;
+     IF holder <> taker AND holder IS DISTINCT FROM replacing THEN
+       INSERT INTO pawl.leases AS lease VALUES (holder, '-infinity')
+         ON CONFLICT (owner) DO UPDATE SET ends_at = lease.ends_at RETURNING ends_at INTO held_until;
+       IF held_until > clock_timestamp() THEN RETURN NULL; END IF;
+     END IF;
+     UPDATE pawl.executions SET owner = taker, epoch = epoch + 1 WHERE id = wanted RETURNING epoch INTO next_epoch;
+     RETURN next_epoch;
+   END $$;`,
+];
+
+export const VERSION = "SELECT coalesce(max(version), 0) FROM pawl.migrations";
+
+const PRESENT = `SELECT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'pawl'),
+  EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'pawl' AND tablename = 'migrations')`;
+
+export function refuseNewer(label: string, version: number, known: number = MIGRATIONS.length): void {
+  if (version <= known) return;
+  throw new PawlError(
+    "store_newer",
+    `The store ${label} was written by a newer Pawl: its version is ${version}, and this one reads up to ${known}.`,
+    { hint: "Upgrade Pawl, or name another database." },
+  );
+}
+
+async function inspect(query: Query, label: string, known: number): Promise<{ hasSchema: boolean; version: number }> {
+  const [hasSchema, hasTable] = (await query({ text: PRESENT })).rows[0] ?? [];
+  const version = hasTable ? Number((await query({ text: VERSION })).rows[0]?.[0]) : 0;
+  refuseNewer(label, version, known);
+  return { hasSchema: hasSchema === true, version };
+}
+
+/** Brings the schema up to date, wholly or not at all. It takes no lock on one that is up to date. */
+export function migrate(database: Database, label: string, migrations: readonly string[] = MIGRATIONS): Promise<void> {
+  return database.session(async (query) => {
+    if ((await inspect(query, label, migrations.length)).version === migrations.length) return;
+    await query({ text: `BEGIN; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(${LOCK})` });
+    // Another process may have got here first.
+    const { hasSchema, version } = await inspect(query, label, migrations.length);
+    // IF NOT EXISTS would ask for the right to create schemas even of a user who has been given this one.
+    if (!hasSchema) await query({ text: "CREATE SCHEMA pawl" });
+    for (const [at, text] of migrations.entries()) {
+      if (at >= version) await query({ text: `${text}; INSERT INTO pawl.migrations VALUES (${at + 1})` });
+    }
+    await query({ text: "COMMIT" });
+  });
+}
