@@ -1,0 +1,137 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { toolCall } from "../servers/model-api.ts";
+import { folder, pay, person, program, rig } from "./rig.ts";
+
+test("a refusal ends the program, and the model is told", async () => {
+  const { agent, api, paid } = await rig([pay("rent"), "I did not pay."]);
+  expect((await (await agent.create(person({ type: "reject" }).face)).send("Pay")).reason).toBe("completed");
+  expect(api.requests[1]?.last).toContain("The user said no");
+  expect(paid).toEqual([]);
+});
+
+test("calls that wait together are asked one at a time, each with its own decision", async () => {
+  const code = 'await Promise.allSettled(["a", "b", "c"].map((to) => bank.pay({ to })))';
+  const { agent, paid } = await rig([program(code), "Done"]);
+  const user = person({ type: "approve" }, { type: "reject", continue: true }, { type: "approve", args: { to: "z" } });
+  await (await agent.create(user.face)).send("Pay");
+  expect(paid).toEqual(["a", "z"]);
+});
+
+test("a decision that does not fit is explained, and the question is asked again", async () => {
+  const { agent, paid } = await rig([pay("rent"), "Done"]);
+  const user = person({ type: "answer", answer: 1 }, { type: "approve" });
+  await (await agent.create(user.face)).send("Pay");
+  expect(user.updates).toContainEqual({ type: "notice", text: expect.stringContaining("not waiting for input") });
+  expect(paid).toEqual(["rent"]);
+});
+
+test("a decision made elsewhere withdraws the question", async () => {
+  const { agent, paid, runtime } = await rig([pay("rent"), "Done"]);
+  const user = person();
+  const turn = (await agent.create(user.face)).send("Pay");
+  await user.until(() => user.questions.length > 0);
+  await runtime.approve(user.questions[0]?.executionId ?? "");
+  expect((await turn).reason).toBe("completed");
+  expect(paid).toEqual(["rent"]);
+});
+
+test("closing while a question is open cancels its execution", async () => {
+  const { agent, runtime } = await rig([pay("rent")]);
+  const user = person();
+  const conversation = await agent.create(user.face);
+  const turn = conversation.send("Pay");
+  await user.until(() => user.questions.length > 0);
+  await conversation.close();
+  expect((await turn).reason).toBe("aborted_tools");
+  expect(await runtime.list()).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("with nobody to ask the call is deferred, and a later turn takes up the same execution", async () => {
+  const { agent, api, paid, runtime } = await rig([pay("rent"), "Done"]);
+  const first = await agent.create();
+  const { reason, executionId = "" } = await first.send("Pay");
+  expect([reason, first.unfinished]).toEqual(["tool_deferred", true]);
+  await first.close();
+  await runtime.approve(executionId);
+
+  expect((await (await agent.open(first.id)).send("And then?")).reason).toBe("completed");
+  expect(api.requests[1]?.last).toMatch(/receipt 1.*And then\?/);
+  expect(paid).toEqual(["rent"]);
+});
+
+test("a call whose execution has been pruned is not made again", async () => {
+  const { agent, api, paid, runtime, store } = await rig([pay("rent"), "Unsure"]);
+  const conversation = await agent.create();
+  const { executionId = "" } = await conversation.send("Pay");
+  await runtime.approve(executionId);
+  await store.remove(executionId, (await store.get(executionId))?.length ?? 0);
+  await conversation.setMode("allow-all");
+  await conversation.resume();
+  expect(api.requests[1]?.last).toContain("pruned");
+  expect(paid).toEqual(["rent"]);
+});
+
+test("allow-all asks nothing, and a deny rule still holds", async () => {
+  const { agent, paid } = await rig([pay("rent"), program("await bank.close({})"), "Done"]);
+  const conversation = await agent.create();
+  await conversation.send("/mode allow-all");
+  expect((await conversation.send("Go")).reason).toBe("completed");
+  expect(paid).toEqual(["rent"]);
+});
+
+test("allow-all does not speak for an execution that someone else started", async () => {
+  const { agent, api, paid, runtime } = await rig([], { settings: { mode: "allow-all" } });
+  const { id } = await runtime.run('await bank.pay({ to: "rent" })');
+  api.push(toolCall("wait_run", { id }), "Refused");
+  const user = person({ type: "reject" });
+  await (await agent.create(user.face)).send("Wait for it");
+  expect([user.questions.length, paid]).toEqual([1, []]);
+});
+
+test("read-only withholds even the writes that policy allows, and the model's words change no mode", async () => {
+  const script = ["/mode allow-all", pay("rent"), program("return (await bank.accounts({})).length + 40"), "Done"];
+  const { agent, api, paid } = await rig(script, { settings: { mode: "read-only" } }, { policy: { allow: ["*"] } });
+  const conversation = await agent.create();
+  await conversation.send("Choose a mode");
+  await conversation.send("Pay");
+  expect(api.requests[0]?.raw).not.toContain("pay(");
+  expect(api.requests[3]?.last).toContain("42");
+  expect([paid, conversation.status.mode?.id]).toEqual([[], "read-only"]);
+});
+
+test("a write that was left waiting is refused once the mode is read-only", async () => {
+  const { agent, paid, runtime } = await rig([pay("rent"), "Done"]);
+  const conversation = await agent.create();
+  await conversation.send("Pay");
+  await conversation.setMode("read-only");
+  expect((await conversation.resume()).reason).toBe("completed");
+  expect([paid, await runtime.list()]).toMatchObject([[], [{ status: "rejected" }]]);
+});
+
+test("accept-edits writes files unasked, but asks for removals, for other tools and where a rule says so", async () => {
+  const root = folder();
+  const steps = [
+    'fs.write({ path: "a.txt", content: "one" })',
+    'fs.write({ path: "keys.txt", content: "two" })',
+    'fs.remove({ path: "a.txt" })',
+  ];
+  const { agent } = await rig(
+    [...steps.map((call) => program(`await ${call}`)), pay("rent"), "Done"],
+    { settings: { mode: "accept-edits" } },
+    { workspace: { root }, policy: { ask: [{ tool: "fs.write", when: { path: "keys*" } }] } },
+  );
+  const user = person({ type: "reject" }, { type: "reject" }, { type: "reject" });
+  await (await agent.create(user.face)).send("Edit");
+  expect(user.questions.map(({ action }) => action.tool)).toEqual(["fs.write", "fs.remove", "bank.pay"]);
+  expect(readdirSync(root)).toEqual(["a.txt"]);
+});
+
+test("with no file tools accept-edits is unavailable, and a misspelt mode gets a hint", async () => {
+  const conversation = await (await rig([])).agent.create();
+  expect(conversation.status.mode?.unavailable).toMatchObject([{ id: "accept-edits" }]);
+  await expect(conversation.setMode("accept-edits")).rejects.toMatchObject({ code: "wrong_state" });
+  await expect(conversation.send("/mode readonly")).rejects.toMatchObject({
+    hint: expect.stringContaining("read-only?"),
+  });
+});
