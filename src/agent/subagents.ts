@@ -1,11 +1,10 @@
-import { messageOf } from "../errors.ts";
+import { messageOf, PawlError } from "../errors.ts";
 import type { ModelTool } from "../model-tools/contract.ts";
 import { objectOf, offer } from "../model-tools/offer.ts";
 import { refusal, textBlock, textReply } from "../model-tools/reply.ts";
 import { clip, oneLine } from "../model-tools/tokens.ts";
 import type { Actor, Delegate, Ending, Outcome, Shared } from "./actor.ts";
 import type { Archive, Log } from "./archive.ts";
-import { oneOf } from "./choices.ts";
 import type { AgentSettings, AgentTypeSettings } from "./contract.ts";
 import { type Call, type Entry, isUnfinished, lastEnding, lastWords, type Task, unreported } from "./entries.ts";
 import { runTurn } from "./loop.ts";
@@ -44,6 +43,13 @@ function usageOf(entries: readonly Entry[]): { totalTokens: number; toolUses: nu
     totalTokens: answers.reduce((sum, { usage }) => sum + usage.inputTokens + usage.outputTokens, 0),
     toolUses: answers.reduce((sum, { calls }) => sum + calls.length, 0),
   };
+}
+
+interface Arguments {
+  description: string;
+  prompt: string;
+  agentType?: string;
+  background?: boolean;
 }
 
 interface Report extends Ending {
@@ -86,22 +92,19 @@ export class Subagents implements Delegate {
   }
 
   async call({ key, input }: Call, signal: AbortSignal): Promise<Outcome> {
-    const { background } = this.#shared;
-    let given: Omit<Task, "agentType"> & { agentType?: string; background?: boolean };
+    const { background, options } = this.#shared;
+    let given: Arguments;
+    let task: Task;
     try {
       given = await checked(this.tool, input);
-      this.#shared.options.models.resolve(
-        this.#types.get(given.agentType ?? "general")?.model ?? this.#shared.choices.model.id,
-      );
+      const { description, prompt, agentType = "general" } = given;
+      task = { description: oneLine(description, 40), prompt, agentType };
+      const model = this.#typeOf(agentType).model;
+      if (model) options.models.resolve(model);
       if (given.background && !background.has(key)) background.checkRoom();
     } catch (thrown) {
       return refusal(thrown, REPORT_TOKENS);
     }
-    const task = {
-      description: oneLine(given.description, 40),
-      prompt: given.prompt,
-      agentType: given.agentType ?? "general",
-    };
     if (!given.background || signal.aborted) {
       const report = await this.#run(key, task, false, signal);
       if (report.executionId) return { deferred: report.executionId };
@@ -110,6 +113,12 @@ export class Subagents implements Delegate {
     if (!background.has(key)) await this.#parent.append({ type: "launched", key, task });
     this.#launch(key, task);
     return textReply("It is running in the background. You will be told when it is done, even after your turn ends.");
+  }
+
+  #typeOf(name: string): AgentTypeSettings {
+    const type = this.#types.get(name);
+    if (type) return type;
+    throw new PawlError("not_found", `The agent type "${name}" is no longer in the settings.`);
   }
 
   #launch(key: string, task: Task): void {
@@ -131,7 +140,7 @@ export class Subagents implements Delegate {
     board.emit({ type: "task_started", taskId: key, callId: key });
     let status: string | undefined = "error";
     try {
-      const type = this.#types.get(oneOf("agent type", [...this.#types.keys()], agentType)) as AgentTypeSettings;
+      const type = this.#typeOf(agentType);
       const stored = await this.#archive.log(key);
       const { entries } = stored;
       const tellUsage = (): void =>

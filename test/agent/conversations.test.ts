@@ -12,7 +12,7 @@ test("a conversation is listed, and opens again with its history, its inner call
   const first = await agent.create(person({ type: "approve" }).face);
   const prompt = "Pay\u0000\u007f\u0085 \ud800 the rent";
   await first.send(prompt);
-  await first.send("/model openai/gpt-5");
+  await first.send("/model openai/gpt-5.6");
   await first.send("/effort high");
   await first.close();
 
@@ -30,7 +30,7 @@ test("a conversation is listed, and opens again with its history, its inner call
     { type: "text", text: "Paid" },
   ]);
   await second.send("More");
-  expect(api.requests[2]).toMatchObject({ model: "gpt-5", body: { reasoning: { effort: "high" } } });
+  expect(api.requests[2]).toMatchObject({ model: "gpt-5.6", body: { reasoning: { effort: "high" } } });
   expect(api.requests[2]?.raw).toContain("receipt 1");
 });
 
@@ -94,7 +94,9 @@ test("a skill in the environment is a command, a broken one a settings error, an
   }
   const environment = createLocalEnvironment();
   onTestFinished(() => environment.close());
-  const { agent, api } = await rig(["Reviewed", "A path"], { skills: createSkillSource(environment, [root]) });
+  const { agent, api } = await rig(["Reviewed", "A path"], {
+    skills: createSkillSource(environment, { paths: [root], guessed: false }),
+  });
   const conversation = await agent.create();
 
   expect((await conversation.send("/help")).text).toContain("/review: Review a file");
