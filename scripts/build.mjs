@@ -31,6 +31,7 @@ const { metafile } = await build({
     "ai-sdk": "src/ai-sdk/index.ts",
     workspace: "src/workspace/index.ts",
     environment: "src/environment-api.ts",
+    client: "src/client/index.ts",
     pawl: "src/cli/main.ts",
   },
   outdir: "dist",

@@ -72,6 +72,8 @@ export interface ExecutionSummary {
   /** ISO 8601, as are all times here. */
   createdAt: string;
   updatedAt: string;
+  /** It is `running`, but no live process owns it. A listing says so only where it is true. */
+  orphaned?: boolean;
 }
 
 export interface Execution extends ExecutionSummary {

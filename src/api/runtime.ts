@@ -31,6 +31,8 @@ export interface FollowOptions {
   signal?: AbortSignal;
   /** What it throws is ignored. */
   onEvent?: (event: ExecutionEvent) => void;
+  /** Called once, when the start or the decision has been taken. What follows from it are the events after `cursor`. */
+  onAccepted?: (accepted: { id: string; cursor: number }) => void;
 }
 
 export interface RunOptions extends FollowOptions {
@@ -85,6 +87,8 @@ export interface ListOptions {
   /** Bounds on the time of creation, as a date or ISO 8601 text. `until` is exclusive. */
   since?: Date | string;
   until?: Date | string;
+  /** Only those whose id starts like this. */
+  idPrefix?: string;
   /** Continues a listing after the execution with this id. */
   after?: string;
   status?: readonly Status[];

@@ -3,9 +3,10 @@ import type { Output } from "./output.ts";
 
 /** npm passes on a Ctrl-C that the terminal has sent to its child as well, so one press arrives twice. */
 const NPM_ECHO_MS = 200;
+const CANCELLING = "Cancelling. Press Ctrl-C again to exit without waiting for calls in flight.";
 
 /** Aborts at the first Ctrl-C or SIGTERM. The second ends the process at once. */
-export function signalOnInterrupt(output: Output): AbortSignal {
+export function signalOnInterrupt(output: Output, notice: string = CANCELLING): AbortSignal {
   const controller = new AbortController();
   let echoUntil = 0;
   function interrupt(): void {
@@ -14,7 +15,7 @@ export function signalOnInterrupt(output: Output): AbortSignal {
       return;
     }
     if (process.env.npm_command) echoUntil = performance.now() + NPM_ECHO_MS;
-    output.note("\nCancelling. Press Ctrl-C again to exit without waiting for calls in flight.");
+    output.note(`\n${notice}`);
     controller.abort();
   }
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);

@@ -27,6 +27,8 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["describe", () => import("./commands/describe.ts")],
   ["types", () => import("./commands/types.ts")],
   ["mcp", () => import("./commands/mcp.ts")],
+  ["serve", () => import("./commands/serve.ts")],
+  ["token", () => import("./commands/token.ts")],
   ["init", () => import("./commands/init.ts")],
   ["exec-server", () => import("./commands/exec-server.ts")],
   ["login", () => import("./commands/login.ts")],

@@ -52,7 +52,7 @@ export function createEngine(parts: EngineParts): Runtime {
       await requestRollback(services, reader, options.by);
       return desk.follow(state.id, length, options);
     },
-    list: (options = {}) => whileOpen(() => listExecutions(store, options)),
+    list: (options = {}) => whileOpen(() => listExecutions(store, host, options)),
     async show(id) {
       const { state } = await desk.read(id);
       const entry = await store.get(state.id);

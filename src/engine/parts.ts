@@ -1,3 +1,4 @@
+import type { ExecutionEvent } from "../api/execution.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Claims, Connector, Credentials } from "../catalog/connector.ts";
 import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
@@ -70,6 +71,8 @@ export interface Inspector {
 
 /** What an engine is made of. It closes none of them. */
 export interface EngineParts {
+  /** Hears each event of every execution that this engine drives, once it is committed. It must not throw. */
+  observer?: (event: ExecutionEvent) => void;
   store: Store;
   /** Without one, large values stay in the journal. */
   artifacts?: ArtifactStore;

@@ -45,6 +45,7 @@ export interface Services {
   resolvePolicy: PolicyResolver | undefined;
   credentials: CredentialResolver | undefined;
   hooks: Hooks;
+  observer: EngineParts["observer"];
   preflight: Preflight | undefined;
 }
 
@@ -87,6 +88,7 @@ export function createServices(parts: EngineParts): Services {
     resolvePolicy,
     credentials,
     hooks,
+    observer: parts.observer,
     preflight: preflight ? new Preflight(clock, preflight === true ? undefined : preflight.timeoutMs) : undefined,
   };
 }

@@ -20,7 +20,7 @@ import { createWorkspace } from "./workspace.ts";
 export type OwnParts = Partial<
   Pick<
     EngineParts,
-    "connectors" | "store" | "artifacts" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock"
+    "connectors" | "store" | "artifacts" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock" | "observer"
   >
 > & { environment?: Environment };
 

@@ -19,7 +19,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   const unsetByServer = new Map<unknown, Mistake>();
   for (const mistake of unset) {
     const [key, name] = mistake.path;
-    if (key === "commands" || isAboutEnvironment(mistake)) continue;
+    if (key === "commands" || key === "serve" || isAboutEnvironment(mistake)) continue;
     if (key !== "mcpServers" && key !== "openapi") throw configError(origin, mistake);
     if (!unsetByServer.has(name)) unsetByServer.set(name, mistake);
   }
@@ -79,6 +79,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     if (!TOOL_PATH.test(tool)) throw configError(origin, { path: ["undo", name, "tool"], ...NOT_A_TOOL_PATH });
   }
 
+  const serveFault = unset.find(({ path }) => path[0] === "serve");
   return {
     sources,
     workspace: settings.workspace && resolveWorkspace(settings.workspace, origin, unset),
@@ -91,6 +92,8 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     preflight: settings.preflight,
     leaseMs: settings.leaseMs,
     store: storeUrl(settings.store, origin),
+    serve: definedIn(settings.serve),
+    serveFault: serveFault && configError(origin, serveFault),
   };
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
 import { configError, type Origin } from "./mistake.ts";
+import { SERVE_SHAPE } from "./serve-entry.ts";
 import { SERVICE_SHAPES } from "./service-entry.ts";
 import { MODES, type Settings } from "./settings.ts";
 import {
@@ -166,6 +167,7 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openap
   ),
   leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
   store: filledText,
+  serve: SERVE_SHAPE,
 };
 
 const ADVICE = { servers: 'Name it "mcpServers".', mcp: 'Name it "mcpServers".' };

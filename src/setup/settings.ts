@@ -17,6 +17,22 @@ export type Modes = Mode | Readonly<Record<string, Mode>>;
 
 import { layWorkspaceOver, type WorkspaceConfig, type WorkspaceSettings } from "./workspace-settings.ts";
 
+/** For `pawl serve`. */
+export interface ServeSettings {
+  /** The address to listen on. Default 127.0.0.1. */
+  host?: string;
+  port?: number;
+  /** Further host names that the server is reached by. */
+  hostNames?: readonly string[];
+  /** Other origins whose pages may call it. */
+  origins?: readonly string[];
+  maxBodyBytes?: number;
+  maxRuns?: number;
+  /** How long runs get to come to rest at SIGTERM. */
+  drainMs?: number;
+  webhook?: { url: string; secret: string };
+}
+
 interface EntryExtras {
   disabled?: boolean;
   /** Reach it through the workspace's environment. */
@@ -52,6 +68,7 @@ export interface Settings {
   leaseMs?: number;
   /** A PostgreSQL URL. Default: SQLite in the state folder. */
   store?: string;
+  serve?: ServeSettings;
 }
 
 /** What stands behind one connector's name. Paths are absolute and variables are expanded. */
@@ -84,6 +101,9 @@ export interface Config {
   leaseMs: number | undefined;
   /** A PostgreSQL URL, which may hold a password. */
   store?: string;
+  serve?: ServeSettings;
+  /** A variable in `serve` is unset, which stops no other command. */
+  serveFault?: PawlError;
 }
 
 export const EMPTY_CONFIG: Config = {
@@ -112,6 +132,8 @@ export function layOver(lower: Config, upper: Config): Config {
     preflight: upper.preflight ?? lower.preflight,
     leaseMs: upper.leaseMs ?? lower.leaseMs,
     store: upper.store ?? lower.store,
+    serve: { ...lower.serve, ...upper.serve },
+    serveFault: upper.serveFault ?? lower.serveFault,
   };
 }
 

@@ -35,7 +35,8 @@ export class Desk {
   /** Events are told from the record after `cursor` on. */
   async follow(id: string, cursor: number, options: DecisionOptions, started?: Driven): Promise<Execution> {
     const { services, host } = this;
-    const { signal, onEvent, by } = options;
+    const { signal, by } = options;
+    const onEvent = announce({ id, cursor }, options, started !== undefined);
     let cancelling: Promise<void> | undefined;
     const cancel = (): void => {
       cancelling = requestCancel(services, host, id, by);
@@ -60,4 +61,18 @@ export class Desk {
     });
     return this.#closing;
   }
+}
+
+/** Calls `onAccepted`, and gives the listener to follow with. A new execution is on disk only at its first event. */
+function announce(
+  accepted: { id: string; cursor: number },
+  { onAccepted, onEvent }: DecisionOptions,
+  isNew: boolean,
+): DecisionOptions["onEvent"] {
+  if (!isNew) onAccepted?.(accepted);
+  if (!isNew || !onAccepted) return onEvent;
+  return (event) => {
+    if (event.cursor === 1) onAccepted(accepted);
+    return onEvent?.(event);
+  };
 }

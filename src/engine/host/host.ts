@@ -9,6 +9,7 @@ import { RollbackDrive } from "../rollback/rollback-drive.ts";
 import type { Services } from "../services.ts";
 import { prepareReplay, restore } from "../stored-values.ts";
 import { traceExecution } from "../telemetry.ts";
+import { eventOf } from "../views/events.ts";
 import { JournalReader } from "./journal-reader.ts";
 
 const SWEEP_LIMIT = 100_000;
@@ -54,6 +55,9 @@ export class Host {
     const drive = new (state.ended ? RollbackDrive : Drive)(this.#services, ownership, {
       committed: (record, position) => {
         for (const listener of listeners) listener(state, record, position);
+        const { observer } = this.#services;
+        const event = observer && eventOf(state, record, position);
+        if (event) observer(event);
       },
       trouble: (error) => setAside(setAsideError(state.id, error)),
     });

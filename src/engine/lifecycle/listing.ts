@@ -2,14 +2,15 @@ import type { ExecutionSummary } from "../../api/execution.ts";
 import type { ListOptions } from "../../api/runtime.ts";
 import { PawlError } from "../../errors.ts";
 import { STATUSES, type Store } from "../../journal/store.ts";
+import type { Host } from "../host/host.ts";
 import { findId } from "../host/journal-reader.ts";
 import { summaryOf } from "../views/execution.ts";
 
 const DEFAULT_LIMIT = 50;
 const MAX_LIMIT = 1000;
 
-export async function listExecutions(store: Store, options: ListOptions): Promise<ExecutionSummary[]> {
-  const { status, principal, limit = DEFAULT_LIMIT } = options;
+export async function listExecutions(store: Store, host: Host, options: ListOptions): Promise<ExecutionSummary[]> {
+  const { idPrefix, status, principal, limit = DEFAULT_LIMIT } = options;
   const wrong = status?.find((each) => !STATUSES.includes(each));
   if (wrong !== undefined) {
     throw new PawlError("invalid_argument", `"${wrong}" is not a status.`, { hint: `Use ${STATUSES.join(", ")}.` });
@@ -19,7 +20,8 @@ export async function listExecutions(store: Store, options: ListOptions): Promis
   }
   const [createdSince, createdBefore] = [timeOf("since", options.since), timeOf("until", options.until)];
   const after = options.after === undefined ? undefined : await store.get(await findId(store, options.after));
-  return (await store.list({ status, principal, createdSince, createdBefore, after, limit })).map(summaryOf);
+  const entries = await store.list({ idPrefix, status, principal, createdSince, createdBefore, after, limit });
+  return entries.map((entry) => ({ ...summaryOf(entry), ...(host.isOrphaned(entry) && { orphaned: true }) }));
 }
 
 function timeOf(name: string, given: Date | string | undefined): number | undefined {

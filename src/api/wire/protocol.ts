@@ -1,0 +1,39 @@
+// What a client needs of the wire, without the schemas' library.
+import type { CallDetail, ExecutionDetail } from "../execution.ts";
+
+/** A body in the value codec's text, which keeps what JSON loses. Named in `Accept`, it also applies to event data. */
+export const EXACT = "application/vnd.pawl.value";
+
+/** On the answer to a start or a decision: the events that follow from it come after this cursor. */
+export const CURSOR_HEADER = "Pawl-Cursor";
+
+/** The comment that closes an event stream which has no more to tell. A stream that ends without it was cut. */
+export const END_COMMENT = ": end";
+
+export const HEARTBEAT_MS = 15_000;
+
+export const ROLES = ["operator", "agent"] as const;
+
+/** An operator may do everything. An agent may run programs and read its own, and never decides. */
+export type Role = (typeof ROLES)[number];
+
+/** Whom a token stands for. */
+export interface Identity {
+  name: string;
+  role: Role;
+  /** An agent always has one. */
+  principal?: string;
+  /** Globs of the tools that its programs may see. Default: all. */
+  scope?: readonly string[];
+}
+
+export interface Page<Item, Cursor = string> {
+  items: Item[];
+  /** The `after` of the next page, if there is one. */
+  next?: Cursor;
+}
+
+export type CallPage = Page<CallDetail, number> & { total: number };
+
+/** `calls` holds the first of `callCount`. */
+export type PagedDetail = ExecutionDetail & { callCount: number };

@@ -1,0 +1,224 @@
+// Each schema is checked against the interface that it describes.
+import * as z from "zod";
+import { STATUSES } from "../../journal/store.ts";
+import type * as Catalog from "../catalog.ts";
+import type * as Run from "../execution.ts";
+import type * as Lifecycle from "../lifecycle.ts";
+import type * as Parts from "../manifest.ts";
+import * as Protocol from "./protocol.ts";
+
+const text = z.string();
+const int = z.int();
+const texts = z.array(text);
+const time = text.describe("ISO 8601.");
+const maybeText = text.optional();
+const maybeFlag = z.boolean().optional();
+const value = z.unknown();
+const jsonSchema = z.union([z.boolean(), z.record(text, value)]);
+const asks = z.enum(["never", "sometimes", "always"]);
+const origin = z.object({ executionId: text, seq: int });
+const earlier = z.object({ origin, tool: text, args: value });
+const fault = z.object({ code: text, message: text, hint: maybeText });
+const effect = z.object({
+  seq: int,
+  tool: text,
+  state: z.enum(["running", "applied", "failed", "unknown", "reverted"]),
+  reused: origin.optional(),
+});
+
+export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Protocol.Page<z.output<Item>>> {
+  return z.object({ items: z.array(item), next: maybeText.describe("The `after` of the next page, if there is one.") });
+}
+
+export const Refusal = z.object({ error: fault });
+export const Done = z.object({});
+export const Health = z.object({ status: z.literal("ok") });
+export const Identity = z.object({
+  name: text,
+  role: z.enum(Protocol.ROLES),
+  principal: maybeText,
+  scope: texts.readonly().optional(),
+}) satisfies z.ZodType<Protocol.Identity>;
+
+export const ExecutionSummary = z.object({
+  id: text,
+  description: text,
+  status: z.enum(STATUSES),
+  principal: maybeText,
+  createdAt: time,
+  updatedAt: time,
+  orphaned: maybeFlag,
+}) satisfies z.ZodType<Run.ExecutionSummary>;
+
+const pending = z.object({
+  seq: int,
+  kind: z.enum(["approval", "unknown", "input"]),
+  tool: text,
+  args: value.optional(),
+  request: z.object({ message: text, schema: jsonSchema.optional(), url: maybeText }).optional(),
+  reason: maybeText,
+  line: int.optional(),
+  step: maybeText,
+  revert: maybeFlag,
+  earlier: z.array(earlier).optional(),
+});
+
+export const Execution = ExecutionSummary.extend({
+  result: value,
+  logs: texts,
+  warnings: texts,
+  error: fault.extend({ line: int.optional(), source: maybeText }).optional(),
+  pending: z.array(pending),
+  effects: z.array(effect),
+  context: texts.optional(),
+  retryOf: maybeText,
+  retriedBy: maybeText,
+  unclaimed: z.array(effect.extend(earlier.shape)).optional(),
+  rollback: z
+    .object({ by: maybeText, at: time, left: z.array(z.object({ seq: int, tool: text, reason: text })) })
+    .optional(),
+});
+
+export const Call = z.object({
+  seq: int,
+  callId: text,
+  tool: text,
+  args: value.optional(),
+  originalArgs: value.optional(),
+  step: maybeText,
+  covered: maybeText,
+  reused: origin.optional(),
+  state: z.enum(["queued", "waiting", "running", "succeeded", "failed", "unknown", "abandoned"]),
+  line: int.optional(),
+  result: value.optional(),
+  error: fault.optional(),
+  startedAt: time.optional(),
+  settledAt: time.optional(),
+  decisions: z.array(
+    z.object({
+      verdict: z.enum(["approve", "reject", "retry", "result", "fail", "answer"]),
+      by: maybeText,
+      at: time,
+      reason: maybeText,
+      standing: z.enum(["run", "always"]).optional(),
+      revert: maybeFlag,
+    }),
+  ),
+});
+export const CallPage = z.object({ items: z.array(Call), next: int.optional(), total: int });
+
+const step = z.object({
+  seq: int,
+  name: text,
+  parent: maybeText,
+  state: z.enum(["running", "succeeded", "failed", "unfinished"]),
+  value: value.optional(),
+  error: maybeText,
+  startedAt: time,
+  settledAt: time.optional(),
+}) satisfies z.ZodType<Run.StepDetail>;
+
+export const ExecutionDetail = Execution.extend({
+  code: text,
+  input: value.optional(),
+  calls: z.array(Call),
+  callCount: int,
+  steps: z.array(step),
+  artifacts: z.array(z.object({ hash: text, bytes: int, preview: text, name: text })),
+  orphaned: z.boolean(),
+});
+
+export const ArtifactPart = z.object({
+  value,
+  unit: z.enum(["elements", "characters", "bytes", "properties"]).optional(),
+  total: int.optional(),
+}) satisfies z.ZodType<Lifecycle.ArtifactPart>;
+
+export const PruneReport = z.object({
+  expired: texts,
+  pruned: texts,
+  kept: z.array(z.object({ id: text, reason: text })),
+}) satisfies z.ZodType<Lifecycle.PruneReport>;
+
+export const SnippetSummary = z.object({
+  name: text,
+  description: text,
+  version: text,
+  input: jsonSchema.optional(),
+  connectors: texts,
+  principal: maybeText,
+  savedAt: time,
+  executionId: text,
+}) satisfies z.ZodType<Lifecycle.SnippetSummary>;
+export const Snippet = SnippetSummary.extend({ code: text });
+
+export const Rule = z.object({
+  id: text,
+  tool: text,
+  principal: maybeText,
+  endpoint: maybeText,
+  by: maybeText,
+  at: time,
+}) satisfies z.ZodType<Lifecycle.StandingRule>;
+
+const hit = { path: text, connector: text, name: text, description: text, signature: text, asks };
+export const SearchResults = z.object({
+  results: z.array(z.object({ kind: z.enum(["tool", "snippet", "skill"]), ...hit })),
+  total: int,
+  unavailable: z.array(fault.extend({ connector: text })).optional(),
+}) satisfies z.ZodType<Catalog.SearchResults>;
+
+export const Description = z.object({ path: text, text, omitted: texts }) satisfies z.ZodType<Catalog.Description>;
+export const Types = z.object({ text });
+
+export const Connector = z.object({
+  name: text,
+  global: text,
+  state: z.enum(["ready", "starting", "down"]),
+  tools: int,
+  instructions: maybeText,
+  error: fault.optional(),
+}) satisfies z.ZodType<Catalog.ConnectorSummary>;
+
+export const Tool = z.object({
+  path: text,
+  name: text,
+  description: maybeText,
+  input: jsonSchema.optional(),
+  output: jsonSchema.optional(),
+  asks,
+  readOnly: maybeFlag,
+  idempotent: maybeFlag,
+  destructive: maybeFlag,
+  openWorld: maybeFlag,
+}) satisfies z.ZodType<Catalog.ToolInfo>;
+
+function partWith<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.union([
+    z.object({ state: z.literal("ready"), detail: text }).extend(shape),
+    z.object({ state: z.literal("degraded"), detail: text, reason: text, remedy: text }).extend(shape),
+  ]);
+}
+const part = partWith({});
+export const Manifest = z.object({
+  version: text,
+  store: part,
+  executor: part,
+  environment: part.optional(),
+  confinement: partWith({ enforced: z.boolean() }).optional(),
+  skills: part.optional(),
+  connectors: z.array(partWith({ name: text })),
+}) satisfies z.ZodType<Parts.Manifest>;
+
+export const SessionSummary = z.object({
+  id: text,
+  kind: z.enum(["agent", "watch"]),
+  title: text,
+  principal: maybeText,
+  createdAt: time,
+  updatedAt: time,
+  live: z.boolean(),
+  lifecycle: text,
+});
+export const SessionDetail = SessionSummary.extend({ snapshot: z.object({ lifecycle: text, seq: int }) });
+export const SessionWriter = z.object({ writer: text });

@@ -1,0 +1,107 @@
+import * as z from "zod";
+import { STATUSES } from "../../journal/store.ts";
+import type { Snapshot } from "../../session/snapshot.ts";
+
+const label = z.string().max(2000);
+const scope = z.array(label).max(20_000).describe("Globs of the tools that it may see.");
+const seq = z.int().min(1);
+const seqs = z.array(seq).describe("The calls' numbers. Default: all that wait for approval.");
+const by = label.describe("Who decided, for the record. A named token is recorded by its own name.");
+
+/** In a query, where all is text. */
+const count = (least: number, most = Number.MAX_SAFE_INTEGER) => z.coerce.number().int().min(least).max(most);
+const flag = z.stringbool();
+
+const starting = {
+  input: z.unknown().describe("The value of `input` in the program."),
+  description: label,
+  parentCallId: label,
+  approveAll: z.boolean().describe("Approves every call that is not denied. For operators."),
+  preflight: z.boolean(),
+};
+const code = z.string().describe("The body of an async function, in TypeScript or JavaScript.");
+
+export const SnippetRun = z.strictObject({ ...starting, principal: label, scope, idempotencyKey: label }).partial();
+export const Start = SnippetRun.extend({ code });
+export const Retry = z.strictObject({ ...starting, code }).partial();
+export const Decision = z.strictObject({ by }).partial();
+export const Approval = z
+  .strictObject({ by, seqs, args: z.unknown(), forRun: z.boolean(), always: z.boolean() })
+  .partial();
+export const Rejection = z.strictObject({ by, seqs, reason: label, continue: z.boolean() }).partial();
+export const Resolving = z
+  .strictObject({ by, retry: z.literal(true), result: z.unknown(), fail: z.string() })
+  .partial()
+  .extend({ seq })
+  .refine(
+    (body) => ["retry", "result", "fail"].filter((key) => key in body).length === 1,
+    'give exactly one of "retry", "result" and "fail"',
+  );
+export const Answer = z.strictObject({ by: by.optional(), seq, answer: z.unknown() });
+export const Pruning = z
+  .strictObject({
+    expireDays: z.number().min(0),
+    keepDays: z.number().min(0),
+    keepCount: z.int().min(0),
+    dryRun: z.boolean(),
+  })
+  .partial();
+export const SnippetDraft = z
+  .strictObject({
+    description: label,
+    input: z.union([z.boolean(), z.record(z.string(), z.unknown())]).describe("A JSON Schema."),
+    replace: z.boolean(),
+    shared: z.boolean(),
+  })
+  .partial()
+  .extend({ executionId: z.string(), name: z.string() });
+
+export const SessionOpening = z.strictObject({
+  id: z.string(),
+  kind: z.enum(["agent", "watch"]),
+  title: label,
+  principal: label.optional(),
+});
+export const SessionWriting = z.strictObject({
+  snapshot: z
+    .looseObject({ lifecycle: z.string() })
+    .transform((snapshot) => snapshot as unknown as Snapshot)
+    .optional(),
+  close: z.boolean().optional(),
+});
+
+export const Waiting = z
+  .strictObject({
+    wait: z.coerce.number().min(0).max(300).describe("Seconds to wait for the execution to pause or end."),
+  })
+  .partial();
+export const Listing = z
+  .strictObject({
+    status: z.array(z.enum(STATUSES)),
+    principal: label,
+    idPrefix: label,
+    since: z.string(),
+    until: z.string(),
+    after: z.string().describe("The `next` of the page before."),
+    limit: count(1, 1000),
+  })
+  .partial();
+export const Showing = z.strictObject({ calls: count(0).describe("How many calls to hold. Default 1,000.") }).partial();
+export const CallListing = z.strictObject({ after: count(0), limit: count(1, 10_000) }).partial();
+export const Paging = z.strictObject({ after: z.string(), limit: count(1, 1000) }).partial();
+export const Resuming = z.strictObject({ cursor: count(0).describe("`Last-Event-ID` goes before it.") }).partial();
+export const Following = Resuming.extend({
+  follow: z.enum(["none", "rest", "end"]).describe("Stop now, at a pause, or at the end (the default).").optional(),
+});
+export const ArtifactReading = z
+  .strictObject({ pointer: z.string(), start: count(0), end: count(0) })
+  .partial()
+  .extend({ name: z.string().describe("`result`, `input`, `SEQ.args`, `SEQ.result`, or an artifact's name or hash.") });
+
+export const Viewing = z.strictObject({ principal: label, scope }).partial();
+export const Searching = Viewing.extend({ query: z.string(), limit: count(1).optional() });
+export const Describing = Viewing.extend({ path: z.string(), maxLength: count(1).optional() });
+export const Typing = Viewing.extend({ connector: z.string(), builtins: flag, compact: flag }).partial();
+export const ConnectorListing = Viewing.extend({ waitMs: count(0, 300_000).optional() });
+export const CatalogListing = Viewing.extend(Paging.shape);
+export const SessionListing = Paging.extend({ principal: label.optional() });

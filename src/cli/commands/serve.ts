@@ -1,0 +1,77 @@
+import { dirname, join } from "node:path";
+import { assemble } from "../../setup/assemble.ts";
+import { loadProject } from "../../setup/project.ts";
+import { harmless } from "../../values/harmless.ts";
+import { ifGiven, parseAmount, usageError } from "../arguments.ts";
+import { commandLineFor } from "../command-line.ts";
+import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { signalOnInterrupt } from "../interrupts.ts";
+
+interface Flags {
+  port?: string;
+  host?: string;
+}
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("serve the HTTP API, MCP over HTTP and the console")
+    .option("--port <n>", "the port; 0 takes any that is free (default: 4780)")
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .addHelpText(
+      "after",
+      "\n$PAWL_TOKEN may do everything (default: generated). $PAWL_AGENT_TOKEN may run, but not decide.",
+    )
+    .action((flags: Flags) => perform((context) => serve(context, flags, command.parent?.version() ?? "")));
+};
+
+async function serve(context: Context, flags: Flags, version: string): Promise<ExitStatus> {
+  const { output, executor, script } = context;
+  const port = ifGiven(flags.port, "--port", parseAmount);
+  if (port !== undefined && port > 65_535) throw usageError(`There is no port ${port}.`, "Give one from 0 to 65535.");
+  if (flags.host?.trim() === "") throw usageError("--host is empty.", "Give an address, such as 127.0.0.1.");
+  const { startServer } = await import("../../http/server.ts");
+  const { checkToken, createAuthenticator, ownerToken, ownerTokenFile } = await import("../../http/tokens.ts");
+  const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+  const { config, home } = project;
+  if (config.serveFault) throw config.serveFault;
+
+  const [chosen, agent] = ["PAWL_TOKEN", "PAWL_AGENT_TOKEN"].map((name) => {
+    const token = process.env[name]?.trim();
+    // No child, and no tool in this process, is to find it.
+    delete process.env[name];
+    return token ? checkToken(token, name) : undefined;
+  });
+  const owner = chosen ?? ownerToken(home);
+  const commandLine = commandLineFor(project, script, process.env);
+  const stop = signalOnInterrupt(output, "Draining. Press Ctrl-C again to exit without waiting for runs.");
+  const server = await startServer({
+    ...config.serve,
+    ...(port !== undefined && { port }),
+    ...(flags.host !== undefined && { host: flags.host }),
+    version,
+    gateway: async (runtime, caller) =>
+      (await import("../../mcp-server/gateway.ts")).createGateway(runtime, {
+        ...caller,
+        version,
+        modes: config.modes,
+        howToDecide: ({ id }) => `A person decides in Pawl's console, or after: pawl show ${id} --server ${url}`,
+      }),
+    web: join(dirname(script), "web"),
+    authenticate: createAuthenticator(home, { owner, agent }),
+    open: (observer) => assemble(config, { path: home, chosen: true, commandLine }, { executor, observer }),
+    log: (line) => output.note(`pawl: ${harmless(line)}`),
+  });
+
+  const url: string = server.url;
+  // A token that was handed in is kept from logs. A generated one has no other way to its owner.
+  const link = chosen && !process.stdout.isTTY ? `${url}/` : `${url}/#token=${encodeURIComponent(owner)}`;
+  if (context.json) output.jsonLine({ url, console: link });
+  else output.print(`Pawl is serving on ${url}\nConsole: ${link}`);
+  if (!chosen && !context.json) output.note(`The token is kept in ${harmless(ownerTokenFile(home))}.`);
+  if (!/^http:\/\/(127\.|\[::1\])/.test(url) || ["0.0.0.0", "::"].includes(flags.host ?? config.serve?.host ?? "")) {
+    output.note("warning: other machines can reach this port, and tokens travel unencrypted. Put TLS in front of it.");
+  }
+  if (!stop.aborted) await new Promise((resolve) => stop.addEventListener("abort", resolve));
+  await server.close();
+  return EXIT.done;
+}

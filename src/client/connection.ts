@@ -1,0 +1,220 @@
+import { END_COMMENT, EXACT, HEARTBEAT_MS, type Page } from "../api/wire/protocol.ts";
+import { messageOf, PawlError } from "../errors.ts";
+import { decode, encode } from "../values/codec.ts";
+
+export interface ClientOptions {
+  /** Where `pawl serve` listens, with any path that a proxy puts in front. */
+  url: string;
+  token: string;
+  /** For how long a stream or a wait tries to reach a server that has gone. Default 60,000. */
+  reconnectMs?: number;
+  /** Told when the server is lost and when it is back. */
+  onConnection?: (connected: boolean) => void;
+  fetch?: typeof fetch;
+}
+
+export interface Sending {
+  query?: object;
+  body?: object;
+  signal?: AbortSignal;
+}
+
+/** The server is away, or on its way out or in. */
+function mayPass(thrown: unknown): boolean {
+  return thrown instanceof PawlError && ["server_unreachable", "draining", "closed"].includes(thrown.code);
+}
+
+function queryText(query: object = {}): string {
+  const parameters = new URLSearchParams();
+  for (const [key, value] of Object.entries(query)) {
+    const items: unknown[] = !Array.isArray(value) ? [value] : value.length > 0 ? value : [""];
+    for (const item of items) {
+      if (item !== undefined) parameters.append(key, item instanceof Date ? String(item.toJSON()) : String(item));
+    }
+  }
+  return String(parameters).replace(/^(?=.)/, "?");
+}
+
+/** Requests, streams and reconnection, with nothing but what a browser has too. */
+export class Connection {
+  readonly #options: ClientOptions;
+  readonly #base: string;
+  readonly #open = new Set<AbortController>();
+  #connected = true;
+  #closed = false;
+
+  constructor(options: ClientOptions) {
+    if (!/^https?:\/\/[^\s@?#/]+(\/[^\s?#]*)?$/i.test(options.url)) {
+      throw new PawlError("invalid_argument", "The server's URL is not an http or https URL.", {
+        hint: "Write it as http://127.0.0.1:4780, with no login, query or fragment.",
+      });
+    }
+    if (!/^[!-~]+$/.test(options.token ?? "")) {
+      throw new PawlError("unauthorized", "The token is missing, or is not printable ASCII with no space.");
+    }
+    this.#options = options;
+    this.#base = options.url.replace(/\/+$/, "");
+  }
+
+  /** Sends once. The caller vouches for the type of the answer. */
+  async exchange<Reply>(method: string, path: string, sending: Sending = {}): Promise<[Reply, Response["headers"]]> {
+    const { controller, release } = this.#link(sending.signal);
+    try {
+      const response = await this.#fetch(method, path, { ...sending, signal: controller.signal });
+      const text = await response.text().catch((cause: unknown) => this.#lost(cause));
+      if (response.headers.get("Content-Type") !== EXACT) throw this.#stranger(response);
+      return [decode(text) as Reply, response.headers];
+    } finally {
+      release();
+    }
+  }
+
+  async send<Reply>(method: string, path: string, sending?: Sending): Promise<Reply> {
+    return (await this.exchange<Reply>(method, path, sending))[0];
+  }
+
+  async all<Item>(path: string, query: object = {}): Promise<Item[]> {
+    const items: Item[] = [];
+    let after: string | undefined;
+    do {
+      const page: Page<Item> = await this.send("GET", path, { query: { ...query, after, limit: 1000 } });
+      items.push(...page.items);
+      after = page.next;
+    } while (after !== undefined);
+    return items;
+  }
+
+  /** For a request that is harmless to repeat: tries again while the server is away. */
+  async persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (let lostAt: number | undefined; ; ) {
+      try {
+        return await attempt();
+      } catch (thrown) {
+        lostAt ??= Date.now();
+        await this.#pauseAfter(thrown, lostAt);
+      }
+    }
+  }
+
+  /** Whole lines of an answer. With `silenceMs`, a connection that is silent for so long counts as lost. */
+  async *lines(path: string, sending: Sending = {}, silenceMs?: number): AsyncGenerator<string> {
+    const { controller, release } = this.#link(sending.signal);
+    try {
+      const response = await this.#fetch("GET", path, { ...sending, signal: controller.signal });
+      const reader = response.body?.getReader();
+      if (!reader || /html/.test(response.headers.get("Content-Type") ?? "")) throw this.#stranger(response);
+      const decoder = new TextDecoder();
+      for (let begun = ""; ; ) {
+        const timer = silenceMs === undefined ? undefined : setTimeout(() => controller.abort(), silenceMs);
+        const { done, value } = await reader
+          .read()
+          .catch((cause: unknown) => this.#lost(cause, sending.signal))
+          .finally(() => clearTimeout(timer));
+        if (done) return;
+        const pieces = decoder.decode(value, { stream: true }).split("\n");
+        pieces[0] = begun + pieces[0];
+        begun = pieces.pop() ?? "";
+        yield* pieces;
+      }
+    } finally {
+      release();
+      controller.abort();
+    }
+  }
+
+  /** Server-sent events, with none lost or doubled when the connection is cut. Aborting `signal` ends them. */
+  async *events<Item>(
+    path: string,
+    query: { cursor?: number; follow?: string },
+    signal?: AbortSignal,
+  ): AsyncGenerator<Item> {
+    let { cursor } = query;
+    for (let lostAt: number | undefined; !signal?.aborted; ) {
+      try {
+        let id = cursor;
+        for await (const line of this.lines(path, { query: { ...query, cursor }, signal }, HEARTBEAT_MS * 3)) {
+          if (line === END_COMMENT || signal?.aborted) return;
+          if (line.startsWith("id: ")) id = Number(line.slice("id: ".length));
+          if (line.startsWith("id: ") || line === ": beat") lostAt = undefined;
+          if (!line.startsWith("data: ")) continue;
+          cursor = id;
+          yield decode(line.slice("data: ".length)) as Item;
+        }
+        this.#lost(new Error("the stream was cut"));
+      } catch (thrown) {
+        if (signal?.aborted || this.#closed) return;
+        lostAt ??= Date.now();
+        await this.#pauseAfter(thrown, lostAt);
+      }
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const controller of this.#open) controller.abort();
+  }
+
+  async #pauseAfter(thrown: unknown, lostAt: number): Promise<void> {
+    const away = Date.now() - lostAt;
+    if (this.#closed || !mayPass(thrown) || away >= (this.#options.reconnectMs ?? 60_000)) throw thrown;
+    await new Promise((resolve) => setTimeout(resolve, Math.min(100 + away / 2, 2000)));
+  }
+
+  /** A controller that aborts with `signal` or when the client closes. */
+  #link(signal: AbortSignal | undefined): { controller: AbortController; release(): void } {
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    if (this.#closed || signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    this.#open.add(controller);
+    const release = (): void => {
+      signal?.removeEventListener("abort", abort);
+      this.#open.delete(controller);
+    };
+    return { controller, release };
+  }
+
+  async #fetch(method: string, path: string, { query, body, signal }: Sending): Promise<Response> {
+    const { token, fetch: send = fetch } = this.#options;
+    const headers = { Authorization: `Bearer ${token}`, Accept: EXACT, ...(body && { "Content-Type": EXACT }) };
+    const request = { method, headers, body: body && encode(body), signal, redirect: "error" } as const;
+    const response = await send(this.#base + path + queryText(query), request).catch((cause: unknown) =>
+      this.#lost(cause, signal),
+    );
+    const refusal = response.ok ? undefined : await response.json().catch(() => undefined);
+    const { error } = (refusal ?? {}) as { error?: Partial<PawlError> };
+    if (!error?.code && response.status > 501) this.#lost(new Error(`a proxy answered ${response.status}`));
+    this.#tell(true);
+    if (response.ok) return response;
+    throw error?.code
+      ? new PawlError(error.code, String(error.message), { hint: error.hint })
+      : this.#stranger(response);
+  }
+
+  #tell(connected: boolean): void {
+    if (connected !== this.#connected) this.#options.onConnection?.(connected);
+    this.#connected = connected;
+  }
+
+  #lost(cause: unknown, signal?: AbortSignal): never {
+    if (this.#closed) throw new PawlError("closed", "The client is closed.", { hint: "Create a new one." });
+    if (!signal?.aborted) this.#tell(false);
+    const reason = messageOf((cause instanceof Error && cause.cause) || cause);
+    throw new PawlError("server_unreachable", `Cannot reach ${this.#base}: ${reason}`, {
+      hint: 'Check that "pawl serve" is running there.',
+      cause,
+    });
+  }
+
+  #stranger({ status }: Response): PawlError {
+    return new PawlError("not_pawl", `${this.#base} answered ${status}, and not as Pawl does.`, {
+      hint: "Check the URL.",
+    });
+  }
+}
+
+/** One step of a path. A URL cannot hold these three, which name nothing in Pawl either. */
+export function segment(name: string): string {
+  if (name !== "" && name !== "." && name !== "..") return encodeURIComponent(name);
+  throw new PawlError("not_found", `There is nothing named "${name}".`);
+}

@@ -1,0 +1,12 @@
+// `pawl/client`. Nothing that it reaches imports from Node, so it also runs in a browser.
+export type * from "../api/catalog.ts";
+export type * from "../api/execution.ts";
+export type * from "../api/lifecycle.ts";
+export type * from "../api/manifest.ts";
+export type * from "../api/runtime.ts";
+export type * from "../api/session.ts";
+export type { CallPage, Identity, Page, PagedDetail, Role } from "../api/wire/protocol.ts";
+export { PawlError } from "../errors.ts";
+export { type Client, createClient } from "./client.ts";
+export type { ClientOptions } from "./connection.ts";
+export type { Verbs } from "./verbs.ts";

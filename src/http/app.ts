@@ -1,0 +1,113 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { EXACT, type Identity } from "../api/wire/protocol.ts";
+import { PawlError } from "../errors.ts";
+import type { ServeSettings } from "../setup/settings.ts";
+import { forbidden } from "./access.ts";
+import { readBody, readQuery, refusalOf, textOf, wantsExact } from "./bodies.ts";
+import { readConsole } from "./console-files.ts";
+import { perimeter } from "./perimeter.ts";
+import type { Route, Services } from "./route.ts";
+import { ROUTES } from "./routes/index.ts";
+import type { Authenticate } from "./tokens.ts";
+
+export interface AppOptions extends ServeSettings {
+  maxBodyBytes: number;
+  authenticate: Authenticate;
+  /** The folder of the console's files. */
+  web?: string;
+  onFault(thrown: unknown): void;
+}
+
+type Env = { Variables: { operation?: string; identity: Identity } };
+
+const NOBODY: Identity = { name: "nobody", role: "agent", principal: "", scope: [] };
+
+/** A request passes the perimeter, the token, the role, the size limit and the schemas, in that order. */
+export function createApp(services: Services, options: AppOptions): Hono<Env> {
+  const { authenticate, maxBodyBytes, onFault } = options;
+  const app = new Hono<Env>();
+
+  function identify(context: Context): Identity | undefined {
+    const token = /^Bearer +(\S+)$/i.exec(context.req.header("Authorization") ?? "")?.[1];
+    return token === undefined ? undefined : authenticate(token);
+  }
+
+  function admit(context: Context, { access, name }: Pick<Route, "access" | "name">): Identity {
+    if (access === "anyone") return NOBODY;
+    const identity = identify(context);
+    if (!identity) {
+      throw new PawlError("unauthorized", "The token is missing, wrong or revoked.", {
+        hint: 'Send "Authorization: Bearer TOKEN". The command and the console take it from PAWL_TOKEN and the link.',
+      });
+    }
+    if (access === "operator" && identity.role !== "operator") throw forbidden(identity, `use "${name}"`);
+    return identity;
+  }
+
+  const limit = bodyLimit({
+    maxSize: maxBodyBytes,
+    onError() {
+      throw new PawlError("body_too_large", `The body is larger than ${maxBodyBytes} bytes.`, {
+        hint: "Send less, or raise serve.maxBodyBytes.",
+      });
+    },
+  });
+
+  async function answer(context: Context<Env>, route: Route): Promise<Response> {
+    const request = context.req.raw;
+    const headers = new Headers();
+    const reply = await route.handle({
+      ...services,
+      identity: context.get("identity"),
+      request,
+      target: Object.values<string>(context.req.param())[0] ?? "",
+      query: route.query && readQuery(route.query, request.url),
+      body: route.body && (await readBody(route.body, request)),
+      headers,
+      stillAllowed: () => identify(context) !== undefined,
+    });
+    if (reply instanceof Response) return reply;
+    const exact = wantsExact(request);
+    headers.set("Content-Type", exact ? EXACT : "application/json");
+    return new Response(textOf(reply, exact), { status: route.status ?? 200, headers });
+  }
+
+  app.use(async (context, next) => {
+    const began = performance.now();
+    await next();
+    services.metrics.request(context.get("operation") ?? "other", context.res.status, performance.now() - began);
+  });
+  app.use(perimeter(options));
+  for (const route of ROUTES) {
+    app.on(
+      route.method,
+      route.path,
+      (context, next) => {
+        context.set("operation", route.name);
+        context.set("identity", admit(context, route));
+        return route.method === "GET" ? next() : limit(context, next);
+      },
+      (context) => answer(context, route),
+    );
+  }
+
+  const files = readConsole(options.web);
+  app.notFound((context) => {
+    const { method, path } = context.req;
+    const file = files.get(path);
+    if (file && (method === "GET" || method === "HEAD")) return file();
+    const allowed = ROUTES.filter((each) => new RegExp(`^${each.path.replace(/:\w+/, "[^/]+")}$`).test(path));
+    const hint = "/v1/openapi.json lists the routes.";
+    const code = allowed.length > 0 ? "wrong_method" : "not_found";
+    const refusal = refusalOf(new PawlError(code, `There is no ${method} ${path.slice(0, 200)}.`, { hint }));
+    if (allowed.length > 0) refusal.headers.set("Allow", allowed.map((each) => each.method).join(", "));
+    return refusal;
+  });
+  app.onError((thrown, context) => {
+    if (thrown instanceof PawlError) return refusalOf(thrown);
+    if (!context.req.raw.signal.aborted) onFault(thrown);
+    return refusalOf(new PawlError("internal", "The server failed.", { hint: "Its log has the cause." }));
+  });
+  return app;
+}

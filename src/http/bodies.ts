@@ -1,0 +1,88 @@
+// Requests to checked values, and values and failures to responses.
+import * as z from "zod";
+import { EXACT } from "../api/wire/protocol.ts";
+import { PawlError } from "../errors.ts";
+import { decode, encode } from "../values/codec.ts";
+import { toDisplayJson } from "../values/json.ts";
+
+const STATUS: Readonly<Record<string, number>> = {
+  unauthorized: 401,
+  forbidden: 403,
+  wrong_host: 403,
+  wrong_origin: 403,
+  not_found: 404,
+  unknown_tool: 404,
+  wrong_method: 405,
+  wrong_state: 409,
+  connector_missing: 409,
+  body_too_large: 413,
+  too_many_runs: 429,
+  too_many_sessions: 429,
+  internal: 500,
+  artifact_damaged: 500,
+  invalid_config: 500,
+  connector_unavailable: 502,
+  closed: 503,
+  draining: 503,
+};
+
+export function refusalOf({ code, message, hint }: PawlError): Response {
+  const status = STATUS[code] ?? (code.startsWith("store_") ? 503 : 400);
+  const headers = new Headers({ "Content-Type": "application/json" });
+  if (status === 401) headers.set("WWW-Authenticate", 'Bearer realm="pawl"');
+  if (status === 429 || status === 503) headers.set("Retry-After", "1");
+  return new Response(JSON.stringify({ error: { code, message, hint } }), { status, headers });
+}
+
+export function wantsExact(request: Request): boolean {
+  return request.headers.get("Accept")?.includes(EXACT) ?? false;
+}
+
+/** One line. Plain JSON is codec text too, and stands in where the envelope takes a value past the codec's limits. */
+export function textOf(value: unknown, exact: boolean): string {
+  try {
+    if (exact) return encode(value);
+  } catch (thrown) {
+    if (!(thrown instanceof PawlError)) throw thrown;
+  }
+  return JSON.stringify(toDisplayJson(value));
+}
+
+function parsed<Value>(schema: z.ZodType<Value>, given: unknown, what: string): Value {
+  const { data, error } = schema.safeParse(given);
+  if (!error) return data;
+  const faults = error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${path.length > 0 ? `${path.join(".")}: ` : ""}${message}`.slice(0, 300));
+  const keys = schema instanceof z.ZodObject ? Object.keys(schema.shape).join(", ") : "";
+  throw new PawlError("invalid_argument", `The ${what} is wrong: ${faults.join("; ")}`, {
+    hint: `It takes ${keys}. See /v1/openapi.json.`,
+  });
+}
+
+/** A list is a repeated key. One empty value is the empty list. */
+export function readQuery<Query>(schema: z.ZodType<Query>, url: string): Query {
+  const { searchParams } = new URL(url);
+  const shape: Record<string, unknown> = schema instanceof z.ZodObject ? schema.shape : {};
+  const entries = [...new Set(searchParams.keys())].map((key) => {
+    const field = shape[key];
+    const isList = field instanceof z.ZodOptional && field.unwrap() instanceof z.ZodArray;
+    return [key, isList ? searchParams.getAll(key).filter(Boolean) : searchParams.get(key)];
+  });
+  return parsed(schema, Object.fromEntries(entries), "query");
+}
+
+/** No body is an empty object. Any type but the codec's is read as JSON, since `curl -d` calls that a form. */
+export async function readBody<Body>(schema: z.ZodType<Body>, request: Request): Promise<Body> {
+  const bytes = await request.arrayBuffer();
+  const read = request.headers.get("Content-Type")?.startsWith(EXACT) ? decode : JSON.parse;
+  let given: unknown;
+  try {
+    given = read(new TextDecoder("utf-8", { fatal: true }).decode(bytes).trim() || "{}");
+  } catch {
+    throw new PawlError("invalid_argument", "The body is not valid JSON in UTF-8.", {
+      hint: 'Send one object, such as {"code": "return 1"}.',
+    });
+  }
+  return parsed(schema, given, "body");
+}

@@ -1,0 +1,96 @@
+import { randomUUID } from "node:crypto";
+import type {
+  McpHttpHandler,
+  McpRequestContext,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import type { CatalogOptions } from "../api/catalog.ts";
+import type { Runtime } from "../api/runtime.ts";
+import type { Identity } from "../api/wire/protocol.ts";
+
+/** What answers MCP for one caller. */
+interface Gateway {
+  server(era: McpRequestContext["era"]): Server;
+  close(): void;
+}
+
+export interface McpOptions {
+  gateway(runtime: Runtime, caller: CatalogOptions & { by: string; mayDecide: boolean }): Promise<Gateway>;
+  maxBodyBytes: number;
+}
+
+interface Desk {
+  gateway: Gateway;
+  modern: McpHttpHandler;
+  /** The sessions of clients of earlier revisions, least recently used first. */
+  sessions: Map<string, WebStandardStreamableHTTPServerTransport>;
+}
+
+/** Few clients end their sessions. One whose session was dropped is told so, and starts another. */
+const MAX_SESSIONS = 1000;
+
+/** MCP over streamable HTTP. Each identity has a gateway of its own, so no question or session passes between two. */
+export class McpDoor {
+  readonly #runtime: Runtime;
+  readonly #options: McpOptions;
+  readonly #desks = new Map<string, Promise<Desk>>();
+
+  constructor(runtime: Runtime, options: McpOptions) {
+    this.#runtime = runtime;
+    this.#options = options;
+  }
+
+  async fetch(identity: Identity, request: Request): Promise<Response> {
+    const key = JSON.stringify(identity);
+    const opening = this.#desks.get(key) ?? this.#open(identity);
+    this.#desks.set(key, opening);
+    const [desk, sdk] = await Promise.all([opening, import("@modelcontextprotocol/server")]);
+    const limit = { maxRequestBodySize: this.#options.maxBodyBytes };
+    if (!(await sdk.isLegacyRequest(request, undefined, limit))) return desk.modern.fetch(request);
+
+    const { sessions, gateway } = desk;
+    const id = request.headers.get("Mcp-Session-Id");
+    if (id !== null) {
+      const known = sessions.get(id);
+      const error = { code: -32001, message: "Session not found" };
+      if (!known) return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 404 });
+      sessions.delete(id);
+      sessions.set(id, known);
+      return known.handleRequest(request);
+    }
+    const transport = new sdk.WebStandardStreamableHTTPServerTransport({
+      ...limit,
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized(fresh): void {
+        sessions.set(fresh, transport);
+        const [oldest] = sessions;
+        if (!oldest || sessions.size <= MAX_SESSIONS) return;
+        sessions.delete(oldest[0]);
+        oldest[1].close().catch(() => {});
+      },
+      onsessionclosed: (ended) => void sessions.delete(ended),
+    });
+    await gateway.server("legacy").connect(transport);
+    return transport.handleRequest(request);
+  }
+
+  /** The gateways close first, so that they do not take the requests that are aborted next for cancels. */
+  async close(): Promise<void> {
+    for (const { gateway, modern, sessions } of await Promise.all(this.#desks.values())) {
+      gateway.close();
+      await Promise.allSettled([modern.close(), ...Array.from(sessions.values(), (each) => each.close())]);
+    }
+  }
+
+  async #open({ name, role, principal, scope }: Identity): Promise<Desk> {
+    const { createMcpHandler } = await import("@modelcontextprotocol/server");
+    const caller = { principal, scope, by: `${name} (MCP client)`, mayDecide: role === "operator" };
+    const gateway = await this.#options.gateway(this.#runtime, caller);
+    const modern = createMcpHandler(({ era }) => gateway.server(era), {
+      legacy: "reject",
+      maxRequestBodySize: this.#options.maxBodyBytes,
+    });
+    return { gateway, modern, sessions: new Map() };
+  }
+}

@@ -1,0 +1,70 @@
+import type * as z from "zod";
+import type { Runtime } from "../api/runtime.ts";
+import type { Identity, Page } from "../api/wire/protocol.ts";
+import type { Flights } from "./flights.ts";
+import type { McpDoor } from "./mcp.ts";
+import type { Metrics } from "./metrics.ts";
+import type { SessionWriters } from "./session-writers.ts";
+
+/** What lives as long as the server. */
+export interface Services {
+  runtime: Runtime;
+  flights: Flights;
+  writers: SessionWriters;
+  mcp: McpDoor;
+  metrics: Metrics;
+  /** Aborts when the server is about to close, which cuts its streams. */
+  closing: AbortSignal;
+  openApi(): object;
+}
+
+/** One request, checked and parsed. */
+export interface Call<Query = unknown, Body = unknown> extends Services {
+  identity: Identity;
+  request: Request;
+  /** The path's parameter. No path has two. */
+  target: string;
+  query: Query;
+  body: Body;
+  /** Headers for the answer. */
+  headers: Headers;
+  /** Whether the token has been neither revoked nor replaced since. */
+  stillAllowed(): boolean;
+}
+
+export interface Route<Query = unknown, Body = unknown, Reply = unknown> {
+  /** The operation's name in the OpenAPI document. */
+  name: string;
+  method: "GET" | "POST" | "DELETE";
+  path: string;
+  summary: string;
+  /** The least that a caller must be. */
+  access: "anyone" | "agent" | "operator";
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** Request headers that it reads, each with its meaning. */
+  reads?: Record<string, string>;
+  /** A schema, or the media type of the `Response` that `handle` makes itself. */
+  reply: z.ZodType<Reply> | string;
+  status?: 201;
+  /** It speaks a protocol of its own, and is left out of the OpenAPI document. */
+  foreign?: boolean;
+  handle(call: Call<Query, Body>): Promise<NoInfer<Reply> | Response>;
+}
+
+/** Ties a handler's types to its schemas. */
+export function route<Query, Body, Reply>(definition: Route<Query, Body, Reply>): Route {
+  return definition;
+}
+
+/** A page of a list that is read whole. If the item `after` has gone in the meantime, the list starts again. */
+export function pageFrom<Item>(
+  all: readonly Item[],
+  keyOf: (item: Item) => string,
+  { after, limit = 200 }: { after?: string; limit?: number },
+): Page<Item> {
+  const start = all.findIndex((item) => keyOf(item) === after) + 1;
+  const items = all.slice(start, start + limit);
+  const last = items.at(-1);
+  return { items, next: last !== undefined && start + limit < all.length ? keyOf(last) : undefined };
+}

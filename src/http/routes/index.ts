@@ -1,0 +1,70 @@
+import * as replies from "../../api/wire/replies.ts";
+import { METRICS_TYPE } from "../metrics.ts";
+import { type Route, route } from "../route.ts";
+import { CATALOG_ROUTES } from "./catalog.ts";
+import { EXECUTION_ROUTES } from "./executions.ts";
+import { LIFECYCLE_ROUTES } from "./lifecycle.ts";
+import { SESSION_ROUTES } from "./sessions.ts";
+
+/** Everything that the server answers, but for the console's files. */
+export const ROUTES: readonly Route[] = [
+  ...LIFECYCLE_ROUTES,
+  ...EXECUTION_ROUTES,
+  ...CATALOG_ROUTES,
+  ...SESSION_ROUTES,
+  route({
+    name: "health",
+    method: "GET",
+    path: "/healthz",
+    summary: "Tell whether the server takes work: it is not draining, and its store answers.",
+    access: "anyone",
+    reply: replies.Health,
+    async handle({ flights, runtime }) {
+      flights.checkOpen();
+      // A store's own error names its place, which is not for a caller with no token.
+      const works = await runtime.list({ limit: 1 }).catch(() => undefined);
+      if (works) return { status: "ok" as const };
+      return Response.json({ error: { code: "store_failed", message: "The store does not answer." } }, { status: 503 });
+    },
+  }),
+  route({
+    name: "whoami",
+    method: "GET",
+    path: "/v1/whoami",
+    summary: "Tell whom the token stands for.",
+    access: "agent",
+    reply: replies.Identity,
+    handle: async ({ identity }) => identity,
+  }),
+  route({
+    name: "openApi",
+    method: "GET",
+    path: "/v1/openapi.json",
+    summary: "Get this document.",
+    access: "agent",
+    reply: "application/json",
+    handle: async ({ openApi }) => Response.json(openApi()),
+  }),
+  route({
+    name: "metrics",
+    method: "GET",
+    path: "/metrics",
+    summary: "Get metrics for Prometheus.",
+    access: "operator",
+    reply: "text/plain",
+    handle: async ({ metrics, flights }) =>
+      new Response(metrics.text(flights.size), { headers: { "Content-Type": METRICS_TYPE } }),
+  }),
+  ...(["POST", "GET", "DELETE"] as const).map((method) =>
+    route({
+      name: "mcp",
+      method,
+      path: "/mcp",
+      summary: "MCP over streamable HTTP.",
+      access: "agent",
+      reply: "application/json",
+      foreign: true,
+      handle: ({ mcp, identity, request }) => mcp.fetch(identity, request),
+    }),
+  ),
+];

@@ -1,0 +1,116 @@
+import { once, setMaxListeners } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { ExecutionEvent } from "../api/execution.ts";
+import type { Runtime } from "../api/runtime.ts";
+import { messageOf, PawlError } from "../errors.ts";
+import type { ServeSettings } from "../setup/settings.ts";
+import { createApp } from "./app.ts";
+import { Flights, within } from "./flights.ts";
+import { McpDoor, type McpOptions } from "./mcp.ts";
+import { Metrics } from "./metrics.ts";
+import { openApiOf } from "./openapi.ts";
+import { ROUTES } from "./routes/index.ts";
+import { SessionWriters } from "./session-writers.ts";
+import { takeOverOrphans } from "./takeover.ts";
+import type { Authenticate } from "./tokens.ts";
+import { checkWebhook, Webhook, type WebhookOptions } from "./webhook.ts";
+
+export interface ServerOptions extends ServeSettings, Pick<McpOptions, "gateway"> {
+  version: string;
+  /** Makes the runtime, which the server then owns. `observer` is to hear all its events. */
+  open(observer: (event: ExecutionEvent) => void): Promise<Runtime>;
+  authenticate: Authenticate;
+  webhook?: WebhookOptions;
+  /** The folder of the console's files. */
+  web?: string;
+  takeoverMs?: number;
+  log(line: string): void;
+}
+
+export interface RunningServer {
+  url: string;
+  /** Refuses new runs, lets the others come to rest within `drainMs`, and leaves what is left for the next start. */
+  close(): Promise<void>;
+}
+
+const DEFAULTS = {
+  host: "127.0.0.1",
+  port: 4780,
+  maxBodyBytes: 32 * 1024 * 1024,
+  maxRuns: 256,
+  drainMs: 20_000,
+  takeoverMs: 5000,
+};
+
+/** For last webhooks and last answers. */
+const FAREWELL_MS = 2000;
+
+export async function startServer(given: ServerOptions): Promise<RunningServer> {
+  const options = { ...DEFAULTS, ...given };
+  const { version, gateway, maxBodyBytes, maxRuns, log } = options;
+  if (options.webhook) checkWebhook(options.webhook);
+  const metrics = new Metrics();
+  let webhook: Webhook | undefined;
+  const runtime = await options.open((event) => {
+    metrics.event(event);
+    webhook?.hear(event);
+  });
+  webhook = options.webhook && new Webhook(options.webhook, { runtime, metrics, log });
+
+  function onFault(thrown: unknown): void {
+    if (!(thrown instanceof PawlError)) log((thrown instanceof Error && thrown.stack) || messageOf(thrown));
+    else if (thrown.code !== "closed") log(`${thrown.message} ${thrown.hint ?? ""}`.trim());
+  }
+
+  const [draining, closing] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, closing.signal);
+  const flights = new Flights(maxRuns, onFault);
+  const mcp = new McpDoor(flights.around(runtime), { gateway, maxBodyBytes });
+  const writers = new SessionWriters(runtime.session);
+  const openApi = (): object => openApiOf(ROUTES, version);
+  const services = { runtime, flights, writers, mcp, metrics, openApi, closing: closing.signal };
+  const app = createApp(services, { ...options, onFault });
+  // Local tools run in this process, and must find the platform's own Request and Response.
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  // Longer than clients and proxies keep a connection, so that none sends on one that is just being closed.
+  server.keepAliveTimeout = 75_000;
+  const url = await listen(server, options).catch(async (thrown: unknown) => {
+    await runtime.close();
+    throw thrown;
+  });
+  takeOverOrphans({ runtime, flights, maxRuns, everyMs: options.takeoverMs, signal: draining.signal, log });
+
+  async function close(): Promise<void> {
+    draining.abort();
+    await within(options.drainMs, flights.drain());
+    if (flights.size > 0) log(`Executions left for the next start: ${flights.size}.`);
+    if (webhook) await within(FAREWELL_MS, webhook.idle());
+    closing.abort();
+    const closed = new Promise((resolve) => server.close(resolve));
+    await mcp.close();
+    await runtime.close().catch(onFault);
+    await webhook?.close();
+    const sweeping = setInterval(() => server.closeIdleConnections(), 20);
+    await within(FAREWELL_MS, closed);
+    clearInterval(sweeping);
+    server.closeAllConnections();
+  }
+  let closed: Promise<void> | undefined;
+  return { url, close: () => (closed ??= close()) };
+}
+
+async function listen(server: Server, { host, port }: { host: string; port: number }): Promise<string> {
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (cause) {
+    throw new PawlError("invalid_config", `Cannot listen on ${host}, port ${port}: ${messageOf(cause)}`, {
+      hint: "Choose another with --port or --host. Port 0 takes any that is free.",
+      cause,
+    });
+  }
+  const bound = server.address() as AddressInfo;
+  const reachable = ["0.0.0.0", "::"].includes(bound.address) ? "127.0.0.1" : bound.address;
+  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${bound.port}`;
+}

@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import type { SessionMeta, Sessions, SessionWriter } from "../api/session.ts";
+import type { Identity } from "../api/wire/protocol.ts";
+import { PawlError } from "../errors.ts";
+import type { Snapshot } from "../session/snapshot.ts";
+
+const SILENCE_MS = 60_000;
+const MAX_WRITERS = 1000;
+
+/** Holds a session's writer for an agent in another process, for as long as that agent is heard from. */
+export class SessionWriters {
+  readonly #sessions: Sessions;
+  readonly #open = new Map<string, { holder: string; writer: SessionWriter; silence: NodeJS.Timeout }>();
+
+  constructor(sessions: Sessions) {
+    this.#sessions = sessions;
+  }
+
+  async open({ name }: Identity, meta: SessionMeta): Promise<string> {
+    if (this.#open.size >= MAX_WRITERS) {
+      throw new PawlError("too_many_sessions", `${MAX_WRITERS} agent sessions are open.`, { hint: "Close some." });
+    }
+    const writer = await this.#sessions.publish(meta);
+    const key = randomUUID();
+    const silence = setTimeout(() => void this.#close(key).catch(() => {}), SILENCE_MS).unref();
+    this.#open.set(key, { holder: name, writer, silence });
+    return key;
+  }
+
+  async write({ name }: Identity, key: string, given: { snapshot?: Snapshot; close?: boolean }): Promise<void> {
+    const open = this.#open.get(key);
+    if (open?.holder !== name) {
+      throw new PawlError("not_found", "There is no such session writer.", { hint: "Open the session again." });
+    }
+    open.silence.refresh();
+    if (given.snapshot) open.writer.update(given.snapshot);
+    await (given.close ? this.#close(key) : open.writer.flush());
+  }
+
+  async #close(key: string): Promise<void> {
+    const open = this.#open.get(key);
+    this.#open.delete(key);
+    clearTimeout(open?.silence);
+    await open?.writer.close();
+  }
+}

@@ -1,0 +1,89 @@
+import { END_COMMENT, HEARTBEAT_MS } from "../api/wire/protocol.ts";
+import { PawlError } from "../errors.ts";
+import { textOf, wantsExact } from "./bodies.ts";
+import type { Call } from "./route.ts";
+
+export const EVENT_STREAM = "text/event-stream";
+export const RESUMES = { "Last-Event-ID": "The id of the last event that arrived. The stream goes on after it." };
+
+const encoder = new TextEncoder();
+
+export function cursorOf({ request, query }: Call<{ cursor?: number }>): number | undefined {
+  const last = request.headers.get("Last-Event-ID");
+  if (!last) return query.cursor;
+  if (/^\d{1,15}$/.test(last)) return Number(last);
+  throw new PawlError("invalid_argument", "Last-Event-ID is not the id of an event.", { hint: "Give a whole number." });
+}
+
+/** Server-sent events. The source is pulled only as fast as the client reads, so a slow client costs no memory. */
+export function eventStream<Item>(
+  { request, closing, stillAllowed, metrics }: Call,
+  source: (signal: AbortSignal) => AsyncIterable<Item>,
+  idOf: (item: Item) => number,
+): Response {
+  const exact = wantsExact(request);
+  const stop = new AbortController();
+  const items = source(stop.signal)[Symbol.asyncIterator]();
+  let heartbeat: NodeJS.Timeout | undefined;
+  let close = (): void => {};
+  let checkedAt = Date.now();
+
+  function finish(): void {
+    if (stop.signal.aborted) return;
+    stop.abort();
+    clearInterval(heartbeat);
+    closing.removeEventListener("abort", finish);
+    request.signal.removeEventListener("abort", finish);
+    metrics.streams--;
+    items.return?.().catch(() => {});
+    close();
+  }
+
+  function isRevoked(): boolean {
+    if (Date.now() - checkedAt < 100) return false;
+    checkedAt = Date.now();
+    return !stillAllowed();
+  }
+
+  const body = new ReadableStream<Uint8Array>({
+    start(controller) {
+      close = () => controller.close();
+      metrics.streams++;
+      controller.enqueue(encoder.encode(": open\n\n"));
+      heartbeat = setInterval(() => {
+        if (isRevoked()) finish();
+        else if (controller.desiredSize) controller.enqueue(encoder.encode(": beat\n\n"));
+      }, HEARTBEAT_MS);
+      closing.addEventListener("abort", finish);
+      request.signal.addEventListener("abort", finish);
+      if (closing.aborted || request.signal.aborted) finish();
+    },
+    async pull(controller) {
+      // A fault cuts the stream. The client connects again, and hears of it then if it lasts.
+      const next = await items.next().catch(() => undefined);
+      if (stop.signal.aborted) return;
+      if (!next || isRevoked()) return finish();
+      const text = next.done ? END_COMMENT : `id: ${idOf(next.value)}\ndata: ${textOf(next.value, exact)}`;
+      controller.enqueue(encoder.encode(`${text}\n\n`));
+      if (next.done) finish();
+    },
+    cancel() {
+      close = () => {};
+      finish();
+    },
+  });
+  return new Response(body, { headers: { "Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no" } });
+}
+
+export function lineStream(lines: AsyncIterable<string>, type: string): Response {
+  const iterator = lines[Symbol.asyncIterator]();
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const next = await iterator.next();
+      if (next.done) controller.close();
+      else controller.enqueue(encoder.encode(`${next.value}\n`));
+    },
+    cancel: async () => void (await iterator.return?.()),
+  });
+  return new Response(body, { headers: { "Content-Type": type } });
+}

@@ -1,0 +1,153 @@
+import { createHmac } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ExecutionEvent } from "../api/execution.ts";
+import type { Runtime } from "../api/runtime.ts";
+import { messageOf, PawlError } from "../errors.ts";
+import type { Metrics } from "./metrics.ts";
+
+export interface WebhookOptions {
+  url: string;
+  secret: string;
+  /** The pauses between attempts. */
+  delaysMs?: readonly number[];
+  maxWaiting?: number;
+}
+
+interface Surroundings {
+  runtime: Runtime;
+  metrics: Metrics;
+  log(line: string): void;
+}
+
+type StatusEvent = Extract<ExecutionEvent, { type: "status" }>;
+
+const DELAYS_MS = [1000, 5000, 30_000, 120_000, 600_000];
+const ATTEMPT_MS = 10_000;
+const MAX_WAITING = 10_000;
+const MAX_SENDING = 8;
+const MAX_PENDING_LISTED = 100;
+
+/** Refuses settings that could never deliver. It quotes neither, since a URL may be a secret too. */
+export function checkWebhook({ url = "", secret = "" }: Partial<WebhookOptions>): void {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password) {
+    throw new PawlError("invalid_config", "serve.webhook.url is not an http or https URL without a login.", {
+      hint: 'Write it as "https://example.com/hook".',
+    });
+  }
+  if (keyOf(secret).length < 16) {
+    throw new PawlError("invalid_config", "serve.webhook.secret is missing, or shorter than 16 bytes.", {
+      hint: "Give a long random text, best through a variable.",
+    });
+  }
+}
+
+function keyOf(secret: string): Buffer {
+  return secret.startsWith("whsec_") ? Buffer.from(secret.slice("whsec_".length), "base64") : Buffer.from(secret);
+}
+
+/** Tells a URL when an execution needs a person or ends, signed as Standard Webhooks lays down. */
+export class Webhook {
+  readonly #options: WebhookOptions;
+  readonly #around: Surroundings;
+  readonly #stop = new AbortController();
+  readonly #waiting = new Set<Promise<void>>();
+  readonly #queue: (() => void)[] = [];
+  #sending = 0;
+
+  constructor(options: WebhookOptions, around: Surroundings) {
+    this.#options = options;
+    this.#around = around;
+    setMaxListeners(0, this.#stop.signal);
+  }
+
+  hear(event: ExecutionEvent): void {
+    if (event.type !== "status" || event.status === "running") return;
+    const { metrics, log } = this.#around;
+    if (this.#waiting.size >= (this.#options.maxWaiting ?? MAX_WAITING)) {
+      metrics.webhook("dropped");
+      return;
+    }
+    const delivery: Promise<void> = this.#deliver(event)
+      .catch((thrown: unknown) => {
+        metrics.webhook("failed");
+        log(`The webhook for execution ${event.executionId} was given up: ${messageOf(thrown)}`);
+      })
+      .finally(() => this.#waiting.delete(delivery));
+    this.#waiting.add(delivery);
+  }
+
+  /** Resolves when nothing is left to send. */
+  async idle(): Promise<void> {
+    while (this.#waiting.size > 0) await Promise.all(this.#waiting);
+  }
+
+  close(): Promise<void> {
+    this.#stop.abort(new Error("the server is shutting down"));
+    return this.idle();
+  }
+
+  /** Arguments and results stay out: they may be large or private, and the receiver can ask for them. */
+  async #bodyOf({ executionId, status, at }: StatusEvent): Promise<string> {
+    const { id, description, principal, error, pending } = await this.#around.runtime.show(executionId);
+    const listed = pending.slice(0, MAX_PENDING_LISTED).map(({ seq, kind, tool }) => ({ seq, kind, tool }));
+    return JSON.stringify({
+      type: status === "paused" ? "execution.paused" : "execution.ended",
+      timestamp: at,
+      data: { id, status, description, principal, error: error && { code: error.code }, pending: listed },
+    });
+  }
+
+  async #deliver(event: StatusEvent): Promise<void> {
+    const { metrics } = this.#around;
+    const body = await this.#bodyOf(event);
+    const id = `${event.executionId}-${event.cursor}`;
+    for (const delay of [...(this.#options.delaysMs ?? DELAYS_MS), undefined]) {
+      const status = await this.#inTurn(() => this.#send(id, body));
+      if (status !== undefined && status < 300) return metrics.webhook("delivered");
+      const mayPass = status === undefined || status >= 500 || status === 408 || status === 429;
+      if (!mayPass || delay === undefined) throw new Error(status ? `it answered ${status}` : "it did not answer");
+      metrics.webhook("retried");
+      await sleep(delay, undefined, { signal: this.#stop.signal });
+    }
+  }
+
+  async #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#sending < MAX_SENDING) this.#sending++;
+    else await new Promise<void>((resolve) => this.#queue.push(resolve));
+    return work().finally(() => {
+      const next = this.#queue.shift();
+      if (next) next();
+      else this.#sending--;
+    });
+  }
+
+  /** The status of the answer, if one came. */
+  async #send(id: string, body: string): Promise<number | undefined> {
+    const { url, secret } = this.#options;
+    this.#stop.signal.throwIfAborted();
+    const timestamp = String(Math.floor(Date.now() / 1000));
+    const signature = createHmac("sha256", keyOf(secret)).update(`${id}.${timestamp}.${body}`).digest("base64");
+    const headers = {
+      "Content-Type": "application/json",
+      "webhook-id": id,
+      "webhook-timestamp": timestamp,
+      "webhook-signature": `v1,${signature}`,
+    };
+    const attempt = new AbortController();
+    const abort = (): void => attempt.abort();
+    const timer = setTimeout(abort, ATTEMPT_MS);
+    this.#stop.signal.addEventListener("abort", abort);
+    try {
+      const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: attempt.signal });
+      await response.body?.cancel();
+      return response.status;
+    } catch {
+      return undefined;
+    } finally {
+      clearTimeout(timer);
+      this.#stop.signal.removeEventListener("abort", abort);
+    }
+  }
+}
