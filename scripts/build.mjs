@@ -29,6 +29,7 @@ const { metafile } = await build({
   entryPoints: {
     index: "src/index.ts",
     "ai-sdk": "src/ai-sdk/index.ts",
+    agent: "src/agent/index.ts",
     workspace: "src/workspace/index.ts",
     environment: "src/environment-api.ts",
     client: "src/client/index.ts",

@@ -29,6 +29,8 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["mcp", () => import("./commands/mcp.ts")],
   ["serve", () => import("./commands/serve.ts")],
   ["token", () => import("./commands/token.ts")],
+  ["agent", () => import("./commands/agent.ts")],
+  ["acp", () => import("./commands/acp.ts")],
   ["init", () => import("./commands/init.ts")],
   ["exec-server", () => import("./commands/exec-server.ts")],
   ["login", () => import("./commands/login.ts")],

@@ -11,18 +11,18 @@ export async function readProgram(file: string | undefined, code: string | undef
   if (code !== undefined && file !== undefined) throw usageError("Both a file and -e were given.", WAYS);
   if (code !== undefined) return code;
   if (file === undefined && process.stdin.isTTY) throw usageError("No program was given.", WAYS);
-  const text = file === undefined || file === "-" ? await readStdin() : readTextFile(file, PROGRAM);
+  const text = file === undefined || file === "-" ? await readStdin(PROGRAM) : readTextFile(file, PROGRAM);
   if (text === "") throw usageError("No program was given: the input is empty.", WAYS);
   return text;
 }
 
-async function readStdin(): Promise<string> {
+export async function readStdin(kind: TextKind): Promise<string> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of process.stdin) {
     chunks.push(chunk);
     length += chunk.length;
-    if (length > PROGRAM.maxBytes) break;
+    if (length > kind.maxBytes) break;
   }
-  return decodeText(Buffer.concat(chunks), "stdin", PROGRAM);
+  return decodeText(Buffer.concat(chunks), "stdin", kind);
 }

@@ -14,7 +14,7 @@ import type { PostgresStore } from "../stores/postgres/store.ts";
 import { withOnlyTools } from "./only-tools.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
 import { prepareFolder, prepareStateFolder } from "./state-folder.ts";
-import { createWorkspace } from "./workspace.ts";
+import { createWorkspace, type Workspace } from "./workspace.ts";
 
 /** Parts that a caller brings, and so closes itself. */
 export type OwnParts = Partial<
@@ -32,6 +32,12 @@ export interface Home {
   commandLine?: (...args: string[]) => string;
 }
 
+/** The parts behind a runtime that an agent needs too. The runtime closes them. */
+export interface Wiring {
+  store: Store;
+  workspace: Workspace | undefined;
+}
+
 /** Where `pawl login` keeps its tokens. */
 export function loginsIn(home: string): string {
   return join(home, "logins");
@@ -42,7 +48,7 @@ export async function assemble(
   config: Config,
   home: Home,
   own: OwnParts,
-  onConnectors?: (connectors: readonly Connector[]) => void,
+  onConnectors?: (connectors: readonly Connector[], wiring: Wiring) => void,
 ): Promise<Runtime> {
   refuseSharedNames(config, own.connectors ?? []);
   const made: { close?(): Promise<void> }[] = [];
@@ -67,8 +73,8 @@ export async function assemble(
       connectors.push(source.kind === "mcp" ? withOnlyTools(connector, source.only) : connector);
     }
     connectors.push(...(workspace?.connectors ?? []).map(keep));
-    onConnectors?.(connectors);
-    const { sources: _sources, modes: _modes, store: _url, ...settings } = config;
+    onConnectors?.(connectors, { store, workspace });
+    const { sources: _sources, modes: _modes, store: _url, agent: _agent, ...settings } = config;
     const inspector = {
       store: own.store ? undefined : shared ? `PostgreSQL at ${shared.label}` : `SQLite in ${home.path}`,
       executor: workspace?.executor ? "in the environment" : "here",

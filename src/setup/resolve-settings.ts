@@ -19,7 +19,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   const unsetByServer = new Map<unknown, Mistake>();
   for (const mistake of unset) {
     const [key, name] = mistake.path;
-    if (key === "commands" || key === "serve" || isAboutEnvironment(mistake)) continue;
+    if (key === "commands" || key === "agent" || key === "serve" || isAboutEnvironment(mistake)) continue;
     if (key !== "mcpServers" && key !== "openapi") throw configError(origin, mistake);
     if (!unsetByServer.has(name)) unsetByServer.set(name, mistake);
   }
@@ -83,6 +83,10 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
   return {
     sources,
     workspace: settings.workspace && resolveWorkspace(settings.workspace, origin, unset),
+    agent: settings.agent && {
+      ...settings.agent,
+      faults: unset.filter(({ path }) => path[0] === "agent").map((each) => configError(origin, each)),
+    },
     policy: settings.policy ?? {},
     hints: settings.hints ?? {},
     undo: settings.undo ?? {},

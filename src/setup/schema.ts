@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
+import { AGENT_SHAPE } from "./agent-entry.ts";
 import { configError, type Origin } from "./mistake.ts";
 import { SERVE_SHAPE } from "./serve-entry.ts";
 import { SERVICE_SHAPES } from "./service-entry.ts";
@@ -147,6 +148,7 @@ const SERVER_ADVICE = {
 
 const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openapi" | "commands" | "tools"> = {
   workspace: WORKSPACE_SHAPE,
+  agent: AGENT_SHAPE,
   policy: keys({ allow: listOf(rule), ask: listOf(rule), deny: listOf(rule) }),
   hints: keys({
     readOnly: listOf(filledText),

@@ -6,6 +6,7 @@ import type { OpenApiOptions } from "../connectors/openapi/connector.ts";
 import type { EngineParts, Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";
 import type { Limits } from "../journal/limits.ts";
+import { type AgentConfig, type AgentEntry, layAgentOver } from "./agent-settings.ts";
 
 export const MODES = ["code", "native", "both"] as const;
 
@@ -55,6 +56,8 @@ export interface Settings {
   /** A module's path or, in the library, the tools themselves. */
   tools?: Record<string, string | LocalTools>;
   workspace?: WorkspaceSettings;
+  /** For `pawl agent` and `pawl acp`. */
+  agent?: AgentEntry;
   policy?: PolicyRules;
   hints?: Hints;
   /** By `connector.tool`: the call that a rollback undoes it with. */
@@ -87,6 +90,7 @@ export type ConnectorSource =
 export interface Config {
   sources: ReadonlyMap<string, ConnectorSource>;
   workspace?: WorkspaceConfig;
+  agent?: AgentConfig;
   /** The files that it was read from. */
   files?: readonly string[];
   /** The workspace's root on this machine, where none is set. */
@@ -123,6 +127,7 @@ export function layOver(lower: Config, upper: Config): Config {
   return {
     sources: new Map([...lower.sources, ...upper.sources]),
     workspace: layWorkspaceOver(lower.workspace, upper.workspace),
+    agent: layAgentOver(lower.agent, upper.agent),
     policy: joinLists(lower.policy, upper.policy, ["allow", "ask", "deny"]),
     hints: joinLists(lower.hints, upper.hints, ["readOnly", "idempotent", "parallel", "stale"]),
     undo: { ...lower.undo, ...upper.undo },

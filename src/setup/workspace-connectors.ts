@@ -2,7 +2,10 @@ import { type Connector, ToolError } from "../catalog/connector.ts";
 import type { Environment } from "../environment/environment.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import type { DebuggerOptions } from "../workspace/debug/debugger.ts";
+import type { JobInfo } from "../workspace/shell/job.ts";
 import type { WorkspaceConfig } from "./workspace-settings.ts";
+
+export type JobListener = (job: JobInfo, principal: string | undefined) => void;
 
 /** What every workspace connector is made from. */
 export interface WorkspaceParts {
@@ -15,6 +18,7 @@ export interface WorkspaceParts {
   /** Pawl's state, and the user's own Pawl folders. */
   hiddenPaths: readonly string[];
   settings: WorkspaceConfig;
+  tellOfJob?: JobListener;
 }
 
 export interface WorkspaceConnector {
@@ -46,7 +50,11 @@ export const WORKSPACE_CONNECTORS: ReadonlyMap<string, WorkspaceConnector> = new
     "shell",
     {
       values: "json",
-      create: async (parts) => (await import("../connectors/workspace/shell/connector.ts")).createShellConnector(parts),
+      async create(parts) {
+        const shell = (await import("../connectors/workspace/shell/connector.ts")).createShellConnector(parts);
+        if (parts.tellOfJob) shell.subscribe(parts.tellOfJob);
+        return shell;
+      },
     },
   ],
   [

@@ -7,7 +7,7 @@ import { createVia, type Via } from "../environment/via.ts";
 import { PawlError } from "../errors.ts";
 import type { Executor } from "../sandbox/executor.ts";
 import type { Config } from "./settings.ts";
-import { onFirstUse, WORKSPACE_CONNECTORS } from "./workspace-connectors.ts";
+import { type JobListener, onFirstUse, WORKSPACE_CONNECTORS } from "./workspace-connectors.ts";
 import type { OpenWorkspace } from "./workspace-open.ts";
 import { asksForEnvironment, type WorkspaceConfig } from "./workspace-settings.ts";
 
@@ -28,6 +28,8 @@ export interface Workspace {
   /** Set when programs are to run in the environment. */
   executor: Executor | undefined;
   via(): Via;
+  /** Tells of the start and the end of each of the shell's jobs. Gives the way to unsubscribe. */
+  onJob(listener: JobListener): () => void;
   report(): Promise<WorkspaceReport>;
   close(): Promise<void>;
 }
@@ -60,6 +62,11 @@ export function createWorkspace(request: WorkspaceRequest): Workspace | undefine
     return opening;
   }
 
+  const jobListeners = new Set<JobListener>();
+  const tellOfJob: JobListener = (job, principal) => {
+    for (const listener of jobListeners) listener(job, principal);
+  };
+
   const offered = [...WORKSPACE_CONNECTORS].filter(
     ([name]) => (settings.tools?.includes(name) ?? true) && !config.sources.has(name) && !taken.includes(name),
   );
@@ -67,9 +74,13 @@ export function createWorkspace(request: WorkspaceRequest): Workspace | undefine
   const skills: SkillSource | undefined = hasSkills ? { list: async () => (await open()).skills.list() } : undefined;
 
   return {
-    connectors: offered.map(([name, entry]) => onFirstUse(name, entry, open)),
+    connectors: offered.map(([name, entry]) => onFirstUse(name, entry, async () => ({ ...(await open()), tellOfJob }))),
     skills,
     executor: settings.sandbox === "environment" ? executorIn(environment) : undefined,
+    onJob(listener) {
+      jobListeners.add(listener);
+      return () => void jobListeners.delete(listener);
+    },
     via() {
       const where = JSON.stringify([own?.address ?? choice, settings.root ?? config.folder]);
       return createVia(`environment#${createHash("sha256").update(where).digest("hex").slice(0, 12)}`, open);

@@ -1,0 +1,154 @@
+import type { SessionUpdate, ToolCall, ToolCallContent } from "@agentclientprotocol/sdk";
+import type { Question, Update } from "../agent/contract.ts";
+import { same } from "../session/changes.ts";
+import { isWatching, type Monitor, type Snapshot, type Subagent } from "../session/snapshot.ts";
+import { harmless, harmlessLine } from "../values/harmless.ts";
+import { render } from "../values/render.ts";
+import { detailsOf, textContent } from "./call-details.ts";
+import { commandsOf, optionsOf } from "./choices.ts";
+import { fenced } from "./markdown.ts";
+
+const CHUNKS = { user: "user_message_chunk", text: "agent_message_chunk", reasoning: "agent_thought_chunk" } as const;
+const ARGUMENTS_SHOWN = 20_000;
+
+/** Turns a conversation's updates into the protocol's. */
+export class Feed {
+  readonly #send: (update: SessionUpdate) => void;
+  readonly #root: string | undefined;
+  /** The calls that the client takes to be unfinished. An update replaces `content`, so it is kept to be sent again. */
+  readonly #open = new Map<string, { parentId?: string; content: ToolCallContent[] }>();
+  #status: Snapshot | undefined;
+
+  constructor(send: (update: SessionUpdate) => void, root: string | undefined) {
+    this.#send = send;
+    this.#root = root;
+  }
+
+  /** Tells of changes to the status from here on. */
+  begin(status: Snapshot): void {
+    this.#status = status;
+    this.#send({ sessionUpdate: "available_commands_update", availableCommands: commandsOf(status) });
+  }
+
+  take(update: Update, { replayed = false } = {}): void {
+    switch (update.type) {
+      case "user":
+      case "text":
+      case "reasoning":
+        this.#send({ sessionUpdate: CHUNKS[update.type], content: { type: "text", text: update.text } });
+        break;
+      case "notice":
+        this.notice(update.text);
+        break;
+      case "call_started": {
+        const started = { toolCallId: update.id, status: "in_progress" } as const;
+        // Of long arguments only a preview comes, and the question about them has shown more.
+        if (this.#open.has(update.id) && typeof update.input === "string") {
+          this.#send({ sessionUpdate: "tool_call_update", ...started });
+        } else
+          this.#put({ ...detailsOf(update, { root: this.#root, current: !replayed }), ...started }, update.parentId);
+        break;
+      }
+      case "call_ended":
+        this.end(update.id, update.status === "completed" ? "completed" : "failed", update.output);
+        break;
+      case "status":
+        if (this.#status) this.#follow(this.#status, update.snapshot);
+    }
+  }
+
+  /** Pawl's own words, set off from the model's. */
+  notice(text: string): void {
+    const shown = text.includes("\n") ? fenced(harmless(text)) : harmless(text);
+    this.#send({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: `\n\n${shown}\n\n` } });
+  }
+
+  /** Shows a call that waits for a person, with its diff or else its arguments. */
+  waiting({ action, callId, parentId, subagent }: Question): ToolCall {
+    const details = detailsOf({ tool: action.tool, input: action.args }, { root: this.#root, current: true });
+    const args = harmless(render(action.args, { maxLength: ARGUMENTS_SHOWN, multiline: true }));
+    const isWhole = details.content?.length && !Reflect.get(Object(action.args), "replaceAll");
+    const call: ToolCall = {
+      ...details,
+      toolCallId: callId,
+      title: subagent ? `${details.title} (subagent ${harmlessLine(subagent)})` : details.title,
+      status: "pending",
+      content: [...(details.content ?? []), ...(isWhole ? [] : [textContent(fenced(args))])],
+    };
+    this.#put(call, parentId);
+    return call;
+  }
+
+  /** A call inside it that never started ends with it. */
+  end(id: string, status: "completed" | "failed", output?: string): void {
+    const call = this.#open.get(id);
+    if (!call) return;
+    this.#open.delete(id);
+    if (call.parentId === undefined) {
+      for (const [inner, { parentId }] of this.#open) if (parentId === id) this.end(inner, "failed");
+    }
+    const content = output ? [...call.content, textContent(fenced(harmless(output)))] : undefined;
+    this.#send({ sessionUpdate: "tool_call_update", toolCallId: id, status, content });
+  }
+
+  #put(call: ToolCall, parentId?: string): void {
+    const isKnown = this.#open.has(call.toolCallId);
+    this.#open.set(call.toolCallId, { parentId, content: call.content ?? [] });
+    const _meta = parentId === undefined ? undefined : { pawl: { parentToolCallId: parentId } };
+    this.#send(
+      isKnown ? { sessionUpdate: "tool_call_update", ...call } : { sessionUpdate: "tool_call", ...call, _meta },
+    );
+  }
+
+  #follow(before: Snapshot, now: Snapshot): void {
+    this.#status = now;
+    if (now.mode && now.mode.id !== before.mode?.id) {
+      this.#send({ sessionUpdate: "current_mode_update", currentModeId: now.mode.id });
+    }
+    const mayDiffer = (["mode", "model", "models", "effort"] as const).some((key) => before[key] !== now[key]);
+    if (mayDiffer && !same(optionsOf(before), optionsOf(now))) {
+      this.#send({ sessionUpdate: "config_option_update", configOptions: optionsOf(now) });
+    }
+    if (!same(before.commands, now.commands)) this.begin(now);
+    for (const card of changed(before.subagents, now.subagents)) this.#card(card);
+    for (const monitor of changed(before.monitors, now.monitors)) this.#monitor(monitor);
+  }
+
+  /** A card is a call of its own, since it may outlive the call that dispatched it. */
+  #card({ dispatchId, name, running, failed, calls, tail }: Subagent): void {
+    const lines = [`${calls} calls`, ...tail.map(({ tool, title, status }) => `${status}: ${tool} ${title}`)];
+    this.#work(
+      `${dispatchId}:subagent`,
+      `Subagent ${name}`,
+      "think",
+      lines,
+      running || (failed ? "failed" : "completed"),
+    );
+  }
+
+  #monitor(monitor: Monitor): void {
+    const { toolUseId, description, command, status, outputFile } = monitor;
+    const lines = [`$ ${command}`, status.replace("_", " "), ...(outputFile ? [`output in ${outputFile}`] : [])];
+    const ending = status === "completed" ? status : "failed";
+    this.#work(`${toolUseId}:monitor`, `Monitor ${description}`, "execute", lines, isWatching(monitor) || ending);
+  }
+
+  #work(
+    id: string,
+    title: string,
+    kind: ToolCall["kind"],
+    lines: string[],
+    state: true | "completed" | "failed",
+  ): void {
+    if (state !== true && !this.#open.has(id)) return;
+    const content = [textContent(fenced(lines.map(harmlessLine).join("\n")))];
+    this.#put({ toolCallId: id, title: harmlessLine(title), kind, content, status: "in_progress" });
+    if (state !== true) this.end(id, state);
+  }
+}
+
+function changed<Row>(before: Row[], now: Row[]): Row[] {
+  if (before === now) return [];
+  const known = new Set(before);
+  return now.filter((row) => !known.has(row));
+}

@@ -1,0 +1,15 @@
+import type { McpServer } from "@agentclientprotocol/sdk";
+import type { Agent } from "../agent/contract.ts";
+
+/** An agent on one folder, with the runtime behind it. */
+export interface Host {
+  agent: Agent;
+  /** What the `fs` tools' paths start from, if their files are on this machine. */
+  root: string | undefined;
+  /** What a paused execution waits for, and the commands that settle it. */
+  howToDecide(executionId: string): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** `cwd` is an absolute path. */
+export type OpenHost = (cwd: string, servers: readonly McpServer[]) => Promise<Host>;

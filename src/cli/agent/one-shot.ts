@@ -1,0 +1,38 @@
+import type { Conversation, TurnResult } from "../../agent/contract.ts";
+import { seeThrough } from "../../agent/see-through.ts";
+import type { Context, ExitStatus } from "../context.ts";
+import { signalOnInterrupt } from "../interrupts.ts";
+import { exitStatusOf, offerResume, reportEnding } from "./ending.ts";
+import type { AgentHost } from "./open.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** A conversation that is open in this process. */
+export interface Sitting extends Pick<Context, "output"> {
+  host: AgentHost;
+  conversation: Conversation;
+  /** None with `--json`. */
+  terminal: Terminal | undefined;
+}
+
+/** One prompt, or with none the rest of an unfinished turn, and then the background work that it started. */
+export async function runOnce(sitting: Sitting, prompt: string | undefined): Promise<ExitStatus> {
+  const { output, host, conversation, terminal } = sitting;
+  const options = { signal: signalOnInterrupt(output) };
+  terminal?.transcript.live(conversation.status);
+  let result: TurnResult;
+  try {
+    const first = await (prompt === undefined ? conversation.resume(options) : conversation.send(prompt, options));
+    result = await seeThrough(conversation, first, options);
+  } finally {
+    terminal?.transcript.rest(conversation.status);
+  }
+
+  if (terminal) {
+    await reportEnding(result, host, output);
+    if (result.reason === "tool_deferred" || result.reason === "max_turns") offerResume(conversation, host, output);
+  } else {
+    const pending = result.executionId ? (await host.runtime.show(result.executionId)).pending : [];
+    output.json({ id: conversation.id, ...result, pending, status: conversation.status });
+  }
+  return exitStatusOf(result, conversation);
+}

@@ -1,0 +1,87 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { McpServer } from "@agentclientprotocol/sdk";
+import type { Host } from "../../acp/host.ts";
+import { createAgent } from "../../agent/agent.ts";
+import type { AgentOptions } from "../../agent/contract.ts";
+import { createModels } from "../../agent/models/models.ts";
+import type { Runtime } from "../../api/runtime.ts";
+import { assemble, type Wiring } from "../../setup/assemble.ts";
+import { loadProject, type Project } from "../../setup/project.ts";
+import type { Config } from "../../setup/settings.ts";
+import { type CommandLine, commandLineFor } from "../command-line.ts";
+import type { Context } from "../context.ts";
+import { nextSteps, SOME } from "../next-steps.ts";
+import { styleFor } from "../style.ts";
+import type { Choices } from "./flags.ts";
+import { settingsErrorsOf } from "./settings-errors.ts";
+
+export interface AgentHost extends Host {
+  runtime: Runtime;
+  commandLine: CommandLine;
+}
+
+export interface AgentRequest {
+  folder: string;
+  choices: Choices;
+  /** An editor's. A connector of the same name in the config wins. */
+  servers?: readonly McpServer[];
+  onlyAccepted?: boolean;
+}
+
+/** Wires an agent to the runtime of a folder's config. */
+export async function openAgent(context: Context, request: AgentRequest): Promise<AgentHost> {
+  const { folder, choices, servers = [], onlyAccepted } = request;
+  const { script, executor, configFile } = context;
+  const environment = process.env;
+  const project = await loadProject({ folder, file: configFile, environment, onlyAccepted });
+  const commandLine = commandLineFor(project, script, environment);
+  const lent = servers.length > 0 ? (await import("./client-servers.ts")).sourcesOf(servers, folder) : [];
+  const config = { ...project.config, sources: new Map([...lent, ...project.config.sources]) };
+
+  const { providers, retry, faults: _faults, ...configured } = config.agent ?? { faults: [] };
+  const settings = { ...configured, ...choices };
+  const models = createModels({ model: settings.model, providers, retry });
+  const settingsErrors = [...unacceptedIn(project, script), ...settingsErrorsOf(config)];
+
+  let wiring!: Wiring;
+  const runtime = await assemble(config, { path: project.home, chosen: true, commandLine }, { executor }, (_, made) => {
+    wiring = made;
+  });
+  try {
+    const { store, workspace } = wiring;
+    const jobs = workspace && { subscribe: workspace.onJob };
+    const skills = workspace?.skills;
+    const agent = createAgent({ runtime, store, models, settings, cwd: folder, skills, jobs, settingsErrors });
+    return {
+      agent,
+      runtime,
+      commandLine,
+      root: rootHere(config),
+      howToDecide: async (id) => nextSteps(await runtime.show(id), commandLine, styleFor({}, {}), SOME).join("\n"),
+      async close() {
+        // All that was said is stored by now, and a fault in tidying up changes nothing in it.
+        await agent.close().catch(() => {});
+        await runtime.close().catch(() => {});
+      },
+    };
+  } catch (thrown) {
+    await runtime.close().catch(() => {});
+    throw thrown;
+  }
+}
+
+function unacceptedIn({ unaccepted, home }: Project, script: string): NonNullable<AgentOptions["settingsErrors"]> {
+  if (!unaccepted) return [];
+  const trust = commandLineFor({ file: unaccepted, files: [], home, homeIsBesideFile: true }, script, process.env);
+  const message = `is left out, because you have not accepted it as it now stands. Read it, type this, and start a new conversation:\n  ${trust("trust")}`;
+  return [{ file: unaccepted, path: null, message }];
+}
+
+/** The workspace's root, unless its files are elsewhere. */
+function rootHere({ workspace, folder = "." }: Config): string | undefined {
+  const choice = workspace?.environment ?? (process.env.PAWL_EXEC_SERVER_URL?.trim() || "local");
+  if (!workspace || typeof choice !== "string" || choice.toLowerCase() !== "local") return undefined;
+  const { path = ".", folder: from = folder } = workspace.root ?? {};
+  return resolve(from, path.replace(/^~(?=$|[/\\])/, homedir));
+}

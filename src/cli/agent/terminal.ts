@@ -1,0 +1,69 @@
+import type { Decision, Interface, Question, Update } from "../../agent/contract.ts";
+import { harmlessLine } from "../../values/harmless.ts";
+import { askInput } from "../input-request.ts";
+import type { Output } from "../output.ts";
+import { type Answer, type Asker, askApproval, askResolution } from "../questions.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Transcript } from "./transcript.ts";
+
+function decisionOf(answer: Answer | undefined): Decision {
+  switch (answer?.verb) {
+    case "approve":
+      return { type: "approve", args: answer.args, forRun: answer.forRun, always: answer.always };
+    case "reject":
+      return { type: "reject", continue: answer.continue };
+    case "resolve":
+      return { type: "resolve", resolution: answer.resolution };
+    case "answer":
+      return { type: "answer", answer: answer.answer };
+    default:
+      return { type: "defer" };
+  }
+}
+
+/** The agent's interface on the standard streams. With no person at them, every question is deferred. */
+export class Terminal implements Interface {
+  readonly transcript: Transcript;
+  readonly keyboard: Keyboard | undefined;
+  /** Settles when no question is on the screen. */
+  answered: Promise<unknown> = Promise.resolve();
+  readonly #output: Output;
+  /** What arrives during a question waits for the answer, so that it cannot push the question out of sight. */
+  #waiting: Update[] | undefined;
+
+  constructor(output: Output, hasPerson: boolean) {
+    this.#output = output;
+    this.keyboard = hasPerson ? new Keyboard(output) : undefined;
+    this.transcript = new Transcript(output, () => this.keyboard?.interrupt());
+  }
+
+  readonly onUpdate = (update: Update): void => {
+    if (this.#waiting) this.#waiting.push(update);
+    else this.transcript.take(update);
+  };
+
+  readonly ask = (question: Question, signal: AbortSignal): Promise<Decision> => {
+    const decision = this.#put(question, signal);
+    this.answered = decision.catch(() => {});
+    return decision;
+  };
+
+  async #put({ action, subagent }: Question, signal: AbortSignal): Promise<Decision> {
+    const { keyboard } = this;
+    if (!keyboard) return { type: "defer" };
+    keyboard.interrupt();
+    const restore = this.transcript.hold();
+    const waiting: Update[] = [];
+    this.#waiting = waiting;
+    try {
+      if (subagent) this.#output.note(`\nThe subagent "${harmlessLine(subagent)}" asks.`);
+      const asker: Asker = { output: this.#output, ask: (text) => keyboard.ask(text, signal) };
+      if (action.kind === "approval") return decisionOf(await askApproval(asker, [action]));
+      return decisionOf(await (action.kind === "unknown" ? askResolution : askInput)(asker, action));
+    } finally {
+      this.#waiting = undefined;
+      for (const update of waiting) this.transcript.take(update);
+      restore();
+    }
+  }
+}

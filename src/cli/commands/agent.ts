@@ -1,0 +1,93 @@
+import { Option } from "commander";
+import type { Agent, Conversation, Interface } from "../../agent/contract.ts";
+import { PawlError } from "../../errors.ts";
+import type { TextKind } from "../../setup/text-file.ts";
+import { addChoiceFlags, type ChoiceFlags, choicesOf } from "../agent/flags.ts";
+import { usageError } from "../arguments.ts";
+import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { readStdin } from "../read-program.ts";
+import { table, toSeconds } from "../table.ts";
+
+interface Flags extends ChoiceFlags {
+  resume?: string;
+  continue?: boolean;
+  list?: boolean;
+  interactive?: boolean;
+}
+
+const PROMPT: TextKind = { noun: "prompt", code: "invalid_argument", maxBytes: 4 * 1024 * 1024 };
+const MOST_LISTED = 1000;
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("work with the built-in agent: one prompt, or with none a conversation")
+    .argument("[prompt...]", "what to do; - stands for stdin");
+  addChoiceFlags(command)
+    .option("--resume <id>", "go on with a stored conversation")
+    .addOption(new Option("--continue", "go on with this folder's last conversation").conflicts("resume"))
+    .option("-i, --interactive", "stay for more prompts after this one")
+    .addOption(new Option("--list", "list the stored conversations").conflicts(["resume", "continue", "interactive"]))
+    .action((words: string[], flags: Flags) => perform((context) => run(context, words, flags)));
+};
+
+async function run(context: Context, words: string[], flags: Flags): Promise<ExitStatus> {
+  const { output, json } = context;
+  const choices = choicesOf(flags);
+  const hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !json && !words.includes("-");
+  if (flags.list && words.length > 0) throw usageError("--list takes no prompt.", "Leave one of the two out.");
+  if (flags.interactive && !hasPerson) {
+    throw usageError("--interactive needs a terminal, and no --json.", "Leave it out to give one prompt.");
+  }
+  const prompt = flags.list ? undefined : await readPrompt(words);
+  const isInteractive = hasPerson && (flags.interactive || words.length === 0);
+  if (prompt === undefined && !isInteractive && !flags.list && !flags.continue && flags.resume === undefined) {
+    throw usageError("No prompt was given.", 'Write it in quotes, pipe it in, or start "pawl agent" on a terminal.');
+  }
+
+  const { openAgent } = await import("../agent/open.ts");
+  const host = await openAgent(context, { folder: process.cwd(), choices });
+  try {
+    if (flags.list) return await list(context, host.agent);
+    const terminal = json ? undefined : new (await import("../agent/terminal.ts")).Terminal(output, hasPerson);
+    const sitting = { output, host, terminal, conversation: await conversationOf(host.agent, flags, terminal) };
+    if (isInteractive && terminal?.keyboard) {
+      return await (await import("../agent/interactive.ts")).converse(sitting, terminal, terminal.keyboard, prompt);
+    }
+    return await (await import("../agent/one-shot.ts")).runOnce(sitting, prompt);
+  } finally {
+    await host.close();
+  }
+}
+
+async function readPrompt(words: string[]): Promise<string | undefined> {
+  const readsStdin = words.includes("-") || (words.length === 0 && !process.stdin.isTTY);
+  const parts = [words.filter((word) => word !== "-").join(" "), readsStdin ? await readStdin(PROMPT) : ""];
+  return parts.join("\n\n").trim() || undefined;
+}
+
+async function conversationOf(agent: Agent, flags: Flags, face: Interface | undefined): Promise<Conversation> {
+  const id = flags.continue ? await lastHere(agent) : flags.resume;
+  const conversation = await (id === undefined ? agent.create(face) : agent.open(id, face));
+  // Set here, they are stored: a read-only conversation is still read-only when it is resumed.
+  if (flags.model !== undefined) await conversation.setModel(flags.model);
+  if (flags.effort) await conversation.setEffort(flags.effort);
+  if (flags.mode) await conversation.setMode(flags.mode);
+  return conversation;
+}
+
+async function lastHere(agent: Agent): Promise<string> {
+  const last = (await agent.list({ limit: MOST_LISTED })).find(({ cwd }) => cwd === process.cwd());
+  if (last) return last.id;
+  throw new PawlError("not_found", "No conversation was started in this folder.", {
+    hint: 'Leave out --continue, or choose one from "pawl agent --list" with --resume.',
+  });
+}
+
+async function list({ output, json }: Context, agent: Agent): Promise<ExitStatus> {
+  const conversations = await agent.list({ limit: MOST_LISTED });
+  const rows = conversations.map(({ id, updatedAt, cwd, title }) => [id, toSeconds(updatedAt), cwd ?? "", title]);
+  if (json) output.json(conversations);
+  else if (rows.length > 0) output.print(table(["ID", "LAST USED", "FOLDER", "TITLE"], rows));
+  else output.note("No conversations.");
+  return EXIT.done;
+}

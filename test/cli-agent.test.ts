@@ -1,0 +1,210 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { type Step, toolCall, unauthorized } from "./servers/model-api.ts";
+import { agentProject, program, TRANSFER } from "./support/agent.ts";
+import { CHECKOUT, printedCommand } from "./support/project.ts";
+
+test("one prompt puts the model's words on stdout, harmless, and its calls on stderr", async () => {
+  const project = await agentProject([program("return await bank.balance({})"), "It is \u001b[2J100."]);
+  const ended = await project.pawl("agent", "How", "much?");
+  expect(ended).toMatchObject({ status: 0, stdout: "It is \\x1b[2J100.\n" });
+  expect(ended.stderr).toMatch(/→ run_code.*\n(.*\n)* {2}→ bank\.balance/);
+  expect(project.api.requests[0]?.last).toContain("How much?");
+});
+
+test.each([[[]], [["Sum up", "-"]]])("with the arguments %j the prompt comes from stdin, UTF-16 too", async (args) => {
+  const project = await agentProject(["Read."]);
+  const child = project.start("agent", ...args);
+  child.process.stdin.end(Buffer.from("\ufeffone\r\ntwo\r\n", "utf16le"));
+  expect((await child.ended).stdout).toBe("Read.\n");
+  expect(project.api.requests[0]?.last).toContain(`"${args.length > 0 ? "Sum up\\n\\n" : ""}one\\ntwo"`);
+});
+
+test("without a terminal an approval pauses, and the printed commands finish the turn with one effect", async () => {
+  const project = await agentProject([TRANSFER, "Sent."]);
+  const paused = await project.pawl("agent", "Send five");
+  expect([paused.status, project.ledger()]).toEqual([3, []]);
+  expect((await project.paste(printedCommand(paused.stderr, / approve /))).status).toBe(0);
+  const variables = Object.entries(project.api.env).map((pair) => pair.join("="));
+  const resumed = await project.paste(`${variables.join(" ")} ${printedCommand(paused.stderr, / --resume /)}`);
+  expect(resumed).toMatchObject({ status: 0, stdout: "Sent.\n" });
+  expect(project.ledger()).toEqual(["transfer 5"]);
+});
+
+test("--json is one value, with what waits and the status", async () => {
+  const project = await agentProject([{ ...TRANSFER, text: "Sending." }]);
+  expect(await project.json("agent", "Send five")).toMatchObject({
+    status: 3,
+    value: { reason: "tool_deferred", pending: [{ tool: "bank.transfer" }], status: { mode: { id: "ask" } } },
+  });
+});
+
+test("conversations are listed and continued, and a flag overrides what was stored", async () => {
+  const project = await agentProject(["One.", "Two."]);
+  const { value: first } = await project.json("agent", "The first", "--mode", "read-only");
+  expect((await project.json("agent", "--list")).value).toMatchObject([{ id: first.id, title: "The first" }]);
+  expect((await project.pawl("agent", "--list")).stdout).toContain(first.id);
+  const { value } = await project.json("agent", "--continue", "--model", "ollama/small", "And?");
+  expect(value).toMatchObject({ id: first.id, text: "Two.", status: { mode: { id: "read-only" } } });
+  expect(project.api.requests[1]).toMatchObject({ model: "small", raw: expect.stringContaining("The first") });
+});
+
+test("flags override the config, and the turn limit exits with 1", async () => {
+  const project = await agentProject([TRANSFER], { agent: { mode: "read-only", instructions: "Be terse." } });
+  const flags = ["--mode", "allow-all", "--max-turns", "1", "--tools", "both", "--effort", "low"];
+  const { status, value } = await project.json("agent", "Send", ...flags);
+  expect([status, value.reason, value.status.effort]).toEqual([1, "max_turns", "low"]);
+  expect(project.ledger()).toEqual(["transfer 5"]);
+  expect(project.api.requests[0]?.raw).toContain("Be terse.");
+  expect(project.api.requests[0]?.tools.join()).toContain("transfer");
+});
+
+test("a configured provider gets its own key", async () => {
+  const project = await agentProject(["Here."], null);
+  const providers = { lab: { baseUrl: project.api.url, apiKey: "lab-key", models: { big: { contextWindow: 64000 } } } };
+  project.write("pawl.json", JSON.stringify({ agent: { model: "lab/big", providers } }));
+  expect((await project.pawl("agent", "Hello")).stdout).toBe("Here.\n");
+  expect(project.api.requests[0]).toMatchObject({ model: "big", headers: { authorization: "Bearer lab-key" } });
+  expect((await project.pawl("trust")).stdout).not.toContain("lab-key");
+});
+
+test("a refused key exits with 2 and says what to set", async () => {
+  const project = await agentProject([unauthorized]);
+  const ended = await project.pawl("agent", "Hello");
+  expect(ended).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("ANTHROPIC_API_KEY") });
+});
+
+test("faults that leave the config usable show in the status, and stop no command", async () => {
+  const unset = `$\{NOT_SET}`;
+  const config = { mcpServers: { files: { command: unset } }, agent: { providers: { lab: { apiKey: unset } } } };
+  const project = await agentProject(["Fine."], config);
+  const { status, value } = await project.json("agent", "Hello");
+  const fault = { file: expect.stringContaining("pawl.json"), message: expect.stringContaining("Set NOT_SET") };
+  expect(status).toBe(0);
+  expect(value.status.settingsErrors).toMatchObject([
+    { ...fault, path: "mcpServers.files.command" },
+    { ...fault, path: "agent.providers.lab.apiKey" },
+  ]);
+  expect((await project.pawl("list")).status).toBe(0);
+});
+
+test.each([
+  [[], "No prompt was given"],
+  [["hi", "--mode", "wild"], "accept-edits"],
+  [["hi", "--model", "nobody/x"], "known provider"],
+  [["hi", "--max-turns", "0"], "whole number"],
+  [["hi", "-i"], "needs a terminal"],
+  [["hi", "--resume", "nothing"], "nothing"],
+  [["hi", "--continue"], "No conversation"],
+])("%j is wrong usage", async (args, words) => {
+  const project = await agentProject([]);
+  expect(await project.pawl("agent", ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+  expect(project.api.requests).toEqual([]);
+});
+
+test("one prompt waits for a monitor's timeout and tells the model, but not for a job without one", async () => {
+  const code = `await shell.start({ command: "sleep 600", description: "server" });
+    await shell.start({ command: "sleep 600", description: "build", timeoutMs: 700 })`;
+  const project = await agentProject([program(code), "Watching.", "It timed out."], null);
+  const { status, value } = await project.json("agent", "Watch", "--mode", "allow-all");
+  expect(status).toBe(0);
+  expect(value.status.monitors).toMatchObject([{ status: "running" }, { description: "build", status: "timed_out" }]);
+  expect(project.api.requests.at(-1)?.raw).toMatch(/timed.out/);
+});
+
+test("on a terminal a conversation asks, completes commands, survives Ctrl-C, and leaves on Ctrl-D", async () => {
+  const project = await agentProject([TRANSFER, "Sent.", { text: "Let me think", breaks: "hang" }, "Both lines."]);
+  const child = project.onTerminal("agent");
+  async function type(text: string) {
+    await child.sees("> ");
+    child.type(text);
+  }
+  await type("Send five\r");
+  await child.sees("[l]ater:");
+  child.type("y\r");
+  await child.sees("Sent.");
+  await type("Think\r");
+  await child.sees("Let me think");
+  child.type("\u0003");
+  await child.sees("aborted streaming");
+  await type("/mode read");
+  await child.sees("/mode read");
+  child.type("\t");
+  await child.sees("-only");
+  child.type("\r");
+  await child.sees("last turn");
+  await type("one\rtwo\r");
+  await child.sees("Both lines.");
+  await type("\u0004");
+  const ended = await child.ended;
+  expect(ended).toMatchObject({ status: 0, stdout: expect.stringContaining("--resume") });
+  expect(project.ledger()).toEqual(["transfer 5"]);
+  expect(project.api.requests[3]?.last).toContain("one\\ntwo");
+});
+
+test("a question left for later is asked again on Enter", async () => {
+  const project = await agentProject([TRANSFER, "Refused."]);
+  const child = project.onTerminal("agent", "-i", "Send five");
+  await child.sees("[l]ater:");
+  child.type("l\r");
+  await child.sees("Enter picks it up");
+  await child.sees("> ");
+  child.type("\r");
+  await child.sees("[l]ater:");
+  child.type("n\r");
+  await child.sees("Refused.");
+  await child.sees("> ");
+  child.type("/exit\r");
+  expect([(await child.ended).status, project.ledger()]).toEqual([0, []]);
+});
+
+test("background news starts a turn, and what was being typed comes back", async () => {
+  const code = 'await shell.start({ command: "until [ -e go ]; do sleep 0.05; done", description: "wait" })';
+  const project = await agentProject([program(code), "Watching.", "It ended.", "Hello."], null);
+  const child = project.onTerminal("agent", "-i", "Watch", "--mode", "allow-all");
+  await child.sees("Watching.");
+  await child.sees("> ");
+  child.type("half a");
+  await child.sees("half a");
+  project.write("go", "");
+  await child.sees("It ended.");
+  await child.sees("half a");
+  child.type(" thought\r");
+  await child.sees("Hello.");
+  expect(project.api.requests[3]?.last).toContain("half a thought");
+  await child.sees("> ");
+  child.type("\u0004");
+  expect((await child.ended).status).toBe(0);
+});
+
+test("the manual has every built-in slash command", async () => {
+  const project = await agentProject([]);
+  const { value } = await project.json("agent", "/help");
+  const manual = readFileSync(join(CHECKOUT, "docs/agent.md"), "utf8");
+  const names: string[] = value.status.commands.map(({ name }: { name: string }) => name);
+  expect(names).toContain("compact");
+  expect(names.filter((name) => !new RegExp(`\`/${name}[ \`]`).test(manual))).toEqual([]);
+});
+
+test("a background subagent's question takes the place of the prompt", async () => {
+  const dispatch = toolCall("agent", { description: "pay", prompt: "Pay five", background: true });
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const early: Step = ({ tools }) => (tools.includes("agent") ? "Started." : released.then(() => TRANSFER));
+  const project = await agentProject([dispatch, early, early, "Paid.", "It has paid."]);
+  const child = project.onTerminal("agent", "-i", "Delegate");
+  await child.sees("Started.");
+  await child.sees("> ");
+  release();
+  await child.sees('The subagent "pay" asks');
+  await child.sees("[l]ater:");
+  child.type("y\r");
+  await child.sees("It has paid.");
+  await child.sees("subagent pay · general · done");
+  await child.sees("> ");
+  child.type("\u0004");
+  expect([(await child.ended).status, project.ledger()]).toEqual([0, ["transfer 5"]]);
+});
