@@ -47,6 +47,8 @@ export interface RunOptions extends FollowOptions {
   idempotencyKey?: string;
   /** Approves every call of this execution that is not denied. */
   approveAll?: boolean;
+  /** The queue whose workers run it, for a runtime that has `queue` set. Default: the one named there. */
+  queue?: string;
   /** `false` starts the program without checking it first. */
   preflight?: boolean;
 }

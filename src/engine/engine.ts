@@ -1,4 +1,5 @@
 import type { Runtime } from "../api/runtime.ts";
+import { createAdvancer } from "./host/advancer.ts";
 import { Desk } from "./host/desk.ts";
 import { requestCancel } from "./host/requests.ts";
 import { checkLabel } from "./host/start-record.ts";
@@ -22,6 +23,7 @@ export function createEngine(parts: EngineParts): Runtime {
   const { store, catalog } = services;
   const { host } = desk;
   const published = createSessions(desk);
+  parts.handOff?.worker?.attach(createAdvancer(desk, parts.handOff.queue));
 
   async function whileOpen<T>(work: () => Promise<T>): Promise<T> {
     desk.checkOpen();
@@ -56,7 +58,8 @@ export function createEngine(parts: EngineParts): Runtime {
     async show(id) {
       const { state } = await desk.read(id);
       const entry = await store.get(state.id);
-      return detailOf(services, state, entry !== undefined && host.isOrphaned(entry));
+      const queued = state.start.queue !== undefined && !state.driven && !state.ended;
+      return detailOf(services, state, !queued && entry !== undefined && host.isOrphaned(entry));
     },
     async *events(id, options = {}) {
       yield* streamEvents(services, host, await desk.read(id), options);

@@ -5,6 +5,7 @@ import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
 import type { SkillSource } from "../catalog/skill.ts";
 import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Clock } from "../journal/clock.ts";
+import type { HandOff } from "../journal/hand-off.ts";
 import type { Limits } from "../journal/limits.ts";
 import type { Store } from "../journal/store.ts";
 import type { Executor } from "../sandbox/executor.ts";
@@ -91,6 +92,8 @@ export interface EngineParts {
   hooks?: Hooks;
   /** Whether a program that may have an effect is checked before it starts. Default: it is, for up to 10,000 ms. */
   preflight?: boolean | { timeoutMs?: number };
+  /** With one, executions are left to workers. */
+  handOff?: HandOff;
   clock?: Clock;
   /** How long another process waits for this one once it falls silent. Default 15,000. */
   leaseMs?: number;

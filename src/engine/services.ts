@@ -5,6 +5,7 @@ import type { SkillSource } from "../catalog/skill.ts";
 import { PawlError } from "../errors.ts";
 import type { ArtifactStore } from "../journal/artifact-store.ts";
 import { type Clock, systemClock } from "../journal/clock.ts";
+import type { HandOff } from "../journal/hand-off.ts";
 import { DEFAULT_LIMITS, type Limits } from "../journal/limits.ts";
 import type { Store } from "../journal/store.ts";
 import type { Executor } from "../sandbox/executor.ts";
@@ -30,6 +31,7 @@ export interface Services {
   executor: Executor;
   clock: Clock;
   lease: Lease;
+  handOff: HandOff | undefined;
   snapshots: Snapshots;
   shapes: Shapes;
   held: HeldCalls;
@@ -79,6 +81,7 @@ export function createServices(parts: EngineParts): Services {
     executor,
     clock,
     lease: new Lease(store, clock, parts.leaseMs ?? DEFAULT_LEASE_MS),
+    handOff: parts.handOff,
     snapshots: new Snapshots(store),
     connectors,
     globals: connectorGlobals([...connectors.keys()]),

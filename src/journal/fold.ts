@@ -40,7 +40,7 @@ export function initialState(id: string, start: StartRecord): ExecutionState {
     checkpoints: new Map(),
     turns: 0,
     owner: start.owner,
-    driven: true,
+    driven: start.queue === undefined,
     recoveries: 0,
     paused: false,
     pausedAt: undefined,

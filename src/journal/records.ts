@@ -20,6 +20,8 @@ export interface StartRecord {
   preflight?: false;
   /** The execution that this one repairs. */
   retryOf?: string;
+  /** The queue whose workers drive it. With one, it begins with no owner. */
+  queue?: string;
   seed: string;
   timeZone: string;
   locale: string;

@@ -198,7 +198,7 @@ export class OwnedJournal {
     const ends = status !== "running" && status !== "paused";
     if (this.#length === 0) {
       const { description, principal, at: createdAt } = start;
-      const owner = ends ? undefined : lease.owner;
+      const owner = ends || start.queue !== undefined ? undefined : lease.owner;
       return store.create({ id, status, description, principal, createdAt, records, owner });
     }
     const index = status === this.#indexed ? undefined : { status, updatedAt: lastAt };

@@ -1,5 +1,6 @@
 import type { FollowOptions } from "../../api/runtime.ts";
 import { PawlError } from "../../errors.ts";
+import type { HandOff } from "../../journal/hand-off.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import type { Services } from "../services.ts";
 import { eventOf } from "../views/events.ts";
@@ -7,7 +8,9 @@ import { nextChange } from "./changes.ts";
 import type { Driven, Host, RecordListener } from "./host.ts";
 import { JournalReader, notFound } from "./journal-reader.ts";
 
-/** Waits for one execution to pause or end, wherever it runs, and takes it over if nobody else owns it. */
+const PASSING_CODES = new Set(["store_busy", "store_failed", "store_unavailable", "store_unreachable"]);
+
+/** Waits for one execution to pause or end, wherever it runs, and takes it over or hands it off. */
 export class Follower {
   readonly #services: Services;
   readonly #host: Host;
@@ -27,6 +30,8 @@ export class Follower {
 
   async untilRest(started?: Driven): Promise<ExecutionState> {
     const host = this.#host;
+    const { handOff } = this.#services;
+    if (handOff) return this.#followElsewhere(handOff);
     let driven = started ?? host.driven(this.#id);
     for (;;) {
       const state = driven && (await this.#followHere(driven));
@@ -41,6 +46,26 @@ export class Follower {
       driven = entry.status === "running" ? await host.adopt(entry) : undefined;
       if (!driven) await nextChange(this.#services);
     }
+  }
+
+  async #followElsewhere(handOff: HandOff): Promise<ExecutionState> {
+    const [host, id] = [this.#host, this.#id];
+    const { state, length } = await this.#catchUp();
+    if (statusOf(state) !== "running") return state;
+    // The journal already says what is wanted, so the workers' sweep makes up for a failure here.
+    handOff.enqueue({ id, length, queue: state.start.queue ?? handOff.queue }).catch(() => {});
+    for (let seen = length; statusOf(state) === "running"; ) {
+      await host.lookout.untilMoved(id, seen);
+      if (host.closed) throw closedUnder(id);
+      try {
+        const entry = await this.#services.store.get(id);
+        if (!entry) throw notFound(id);
+        seen = entry.status === "running" && !this.#onEvent ? entry.length : (await this.#catchUp()).length;
+      } catch (thrown) {
+        if (!(thrown instanceof PawlError && PASSING_CODES.has(thrown.code))) throw thrown;
+      }
+    }
+    return state;
   }
 
   async #followHere({ drive, listeners, done }: Driven): Promise<ExecutionState | undefined> {

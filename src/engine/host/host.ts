@@ -11,6 +11,8 @@ import { prepareReplay, restore } from "../stored-values.ts";
 import { traceExecution } from "../telemetry.ts";
 import { eventOf } from "../views/events.ts";
 import { JournalReader } from "./journal-reader.ts";
+import { Lookout } from "./lookout.ts";
+import { Slots } from "./slots.ts";
 
 const SWEEP_LIMIT = 100_000;
 
@@ -26,7 +28,10 @@ export interface Driven {
 
 /** Owns executions for one engine: drives them, keeps those that it paused, and carries those on once decided. */
 export class Host {
+  readonly lookout: Lookout;
   readonly #services: Services;
+  /** Only a worker has a limit. */
+  readonly #slots: Slots | undefined;
   readonly #driven = new Map<string, Driven>();
   readonly #adopting = new Map<string, Promise<Driven | undefined>>();
   readonly #unfinished = new Set<Promise<unknown>>();
@@ -35,7 +40,28 @@ export class Host {
   #closed = false;
 
   constructor(services: Services) {
+    const worker = services.handOff?.worker;
     this.#services = services;
+    this.lookout = new Lookout(services);
+    this.#slots = worker && new Slots(worker.concurrency);
+    if (worker) this.#unsubscribe = services.store.subscribe(() => this.sweep());
+  }
+
+  get driving(): number {
+    return this.#driven.size;
+  }
+
+  /** A worker that takes up no more executions. */
+  get retired(): boolean {
+    return this.#slots?.closed ?? false;
+  }
+
+  /** Resolves when all that this worker drives has come to rest. */
+  async retire(): Promise<void> {
+    this.#slots?.close();
+    await Promise.allSettled(this.#adopting.values());
+    this.sweep();
+    await Promise.allSettled(this.#unfinished);
   }
 
   get closed(): boolean {
@@ -66,6 +92,7 @@ export class Host {
     const over = traceExecution(state, () => drive.run()).finally(() => {
       this.#driven.delete(state.id);
       this.#unfinished.delete(over);
+      this.#slots?.give();
     });
     // A decision may have landed while the pause was being committed.
     over.then(() => (!state.ended || state.rollback) && this.sweep()).catch(() => {});
@@ -99,7 +126,7 @@ export class Host {
     if (driven || this.#closed || this.isOwnedElsewhere(entry)) return Promise.resolve(driven);
     let adopting = this.#adopting.get(id);
     if (!adopting) {
-      adopting = this.#acquire(entry).finally(() => this.#adopting.delete(id));
+      adopting = this.#acquireInTurn(entry).finally(() => this.#adopting.delete(id));
       this.#adopting.set(id, adopting);
     }
     return adopting;
@@ -143,6 +170,8 @@ export class Host {
   async close(): Promise<void> {
     this.#closed = true;
     this.#unsubscribe?.();
+    this.#slots?.close();
+    this.lookout.close();
     await Promise.allSettled(this.#adopting.values());
     for (const { drive } of this.#driven.values()) {
       drive.leave();
@@ -157,9 +186,17 @@ export class Host {
     const { store, lease } = this.#services;
     for (const entry of await store.list({ owner: lease.owner, status: ["running"], limit: SWEEP_LIMIT })) {
       const journal = this.#driven.get(entry.id)?.drive.journal;
-      // One that cannot be taken up here is let go, so that whoever decided finds out why.
-      if (!journal) await this.adopt(entry).catch(() => store.release(entry.id, entry.epoch));
-      else if (entry.length > journal.length) journal.sync().catch(() => {});
+      const release = (): Promise<void> => store.release(entry.id, entry.epoch);
+      if (journal) {
+        if (entry.length > journal.length) journal.sync().catch(() => {});
+      } else if (this.retired) await release();
+      else {
+        // One that cannot be taken up here is let go, so that whoever decided finds out why.
+        const adopted = this.adopt(entry).catch(release);
+        // The wait for a slot must not hold back a cancel of the execution that fills it.
+        if (this.#slots) adopted.catch(() => {});
+        else await adopted;
+      }
     }
   }
 
@@ -168,6 +205,17 @@ export class Host {
     const records = all.slice(from);
     if (state.ended) await restore(this.#services, state.id, records);
     else if (!state.stop) await prepareReplay(this.#services, state, records);
+  }
+
+  async #acquireInTurn(entry: IndexEntry): Promise<Driven | undefined> {
+    if (this.#slots && !(await this.#slots.take())) return undefined;
+    let driven: Driven | undefined;
+    try {
+      driven = await this.#acquire(entry);
+      return driven;
+    } finally {
+      if (!driven) this.#slots?.give();
+    }
   }
 
   async #acquire({ id, owner }: IndexEntry): Promise<Driven | undefined> {

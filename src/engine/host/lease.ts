@@ -7,7 +7,7 @@ export class Lease {
   readonly owner: string = newOwner();
   readonly #store: Store;
   readonly #clock: Clock;
-  readonly #leaseMs: number;
+  readonly ms: number;
   #validUntil = Number.NEGATIVE_INFINITY;
   #term = 0;
   #renewal: Promise<void> | undefined;
@@ -17,7 +17,7 @@ export class Lease {
   constructor(store: Store, clock: Clock, leaseMs: number) {
     this.#store = store;
     this.#clock = clock;
-    this.#leaseMs = leaseMs;
+    this.ms = leaseMs;
   }
 
   /** Makes sure that the lease is held, and gives its term. A lapse starts a new term. */
@@ -46,15 +46,15 @@ export class Lease {
       this.#stopRenewing?.();
       if (this.#resigned) return;
       const again = (): void => void this.#renew().catch(() => {});
-      this.#stopRenewing = this.#clock.after(this.#leaseMs / 3, again, { background: true });
+      this.#stopRenewing = this.#clock.after(this.ms / 3, again, { background: true });
     });
     return this.#renewal;
   }
 
   async #extend(): Promise<void> {
     const askedAt = this.#clock.now();
-    await this.#store.renew(this.owner, this.#leaseMs);
+    await this.#store.renew(this.owner, this.ms);
     if (this.#clock.now() >= this.#validUntil) this.#term++;
-    this.#validUntil = askedAt + this.#leaseMs;
+    this.#validUntil = askedAt + this.ms;
   }
 }

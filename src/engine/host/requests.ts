@@ -47,7 +47,8 @@ export async function recordDecisions(
     if (decisions.length === 0) break;
     const entry = await services.store.get(state.id);
     if (!entry) throw notFound(state.id);
-    if (!host.isOwnedElsewhere(entry) && !state.ended && !decisions.some((decision) => decision.ends)) {
+    const drivesHere = !services.handOff && !host.isOwnedElsewhere(entry);
+    if (drivesHere && !state.ended && !decisions.some((decision) => decision.ends)) {
       // This process will carry the execution on, so what would stop it is found before anything is recorded.
       host.checkConnectors(state);
       await prepareReplay(services, state, reader.records);

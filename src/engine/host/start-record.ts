@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { RunOptions } from "../../api/runtime.ts";
 import { messageOf, PawlError } from "../../errors.ts";
+import { QUEUE_NAME, QUEUE_NAME_RULE } from "../../journal/hand-off.ts";
 import { FORMAT_VERSION, type StartRecord } from "../../journal/records.ts";
 import { encode } from "../../values/codec.ts";
 import { scopeReaches } from "../policy/policy.ts";
@@ -25,6 +26,17 @@ export function successorIdOf(id: string, createdAt: number): string {
 export function checkLabel(name: string, value: unknown): void {
   if (value === undefined || (typeof value === "string" && value.length <= MAX_LABEL_LENGTH)) return;
   throw new PawlError("invalid_argument", `"${name}" must be text of at most ${MAX_LABEL_LENGTH} characters.`);
+}
+
+function queueFor({ handOff }: Services, asked: unknown): string | undefined {
+  if (asked === undefined) return handOff?.queue;
+  if (typeof asked !== "string" || !QUEUE_NAME.test(asked)) {
+    throw new PawlError("invalid_argument", '"queue" is not the name of a queue.', { hint: QUEUE_NAME_RULE });
+  }
+  if (handOff) return asked;
+  throw new PawlError("invalid_argument", "A queue was named, but this runtime drives its executions itself.", {
+    hint: 'Set "queue" in the config, or name none.',
+  });
 }
 
 let place: { zone: string | undefined; timeZone: string; locale: string } | undefined;
@@ -66,6 +78,7 @@ export async function startRecordFor(services: Services, source: string, options
     parentCallId,
     approveAll: options.approveAll === true || undefined,
     preflight: options.preflight === false ? false : undefined,
+    queue: queueFor(services, options.queue),
     seed: randomBytes(16).toString("hex"),
     timeZone,
     locale,

@@ -78,7 +78,8 @@ export async function beginRepair(
     await restore(services, state.id, [state.start, ...state.inherited, ...writes]);
     const { source, seed, principal, scope, description, value } = state.start;
     const input = options.input === undefined ? decode(value) : options.input;
-    const given = { ...options, description: options.description ?? description, input, principal, scope };
+    const queue = services.handOff && state.start.queue;
+    const given = { queue, ...options, description: options.description ?? description, input, principal, scope };
     const start = { ...(await startRecordFor(services, code ?? source, given)), seed, retryOf: state.id };
     const saved = await savedWithEffects(services, state, start.at);
     const link = (at: number) => [{ type: "retried", at, successor: id } as const];

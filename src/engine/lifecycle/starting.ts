@@ -3,6 +3,7 @@ import type { RetryOptions, RunOptions } from "../../api/runtime.ts";
 import { PawlError } from "../../errors.ts";
 import { initialState } from "../../journal/fold.ts";
 import type { JournalRecord, StartRecord } from "../../journal/records.ts";
+import { OwnedJournal } from "../drive/owned-journal.ts";
 import type { Desk } from "../host/desk.ts";
 import { JournalReader } from "../host/journal-reader.ts";
 import { executionIdFor, startRecordFor } from "../host/start-record.ts";
@@ -18,11 +19,34 @@ async function begin(
   first: JournalRecord[],
   options: RunOptions,
 ): Promise<Execution> {
+  if (desk.services.handOff) return beginElsewhere(desk, id, start, first, options);
   const { host } = desk;
   const term = await desk.services.lease.hold();
   desk.checkOpen();
   const started = host.driven(id) ?? host.drive({ state: initialState(id, start), length: 0, epoch: 1, term }, first);
   const execution = await desk.follow(id, 0, options, started);
+  desk.housekeeping.nudge();
+  return execution;
+}
+
+/** Commits the execution with no owner. Following it puts it on its queue. */
+async function beginElsewhere(
+  desk: Desk,
+  id: string,
+  start: StartRecord,
+  first: JournalRecord[],
+  options: RunOptions,
+): Promise<Execution> {
+  const unheard = { committed(): void {}, foreign(): void {}, trouble(): void {}, lost(): void {} };
+  const ownership = { state: initialState(id, start), length: 0, epoch: 0, term: 0 };
+  const journal = new OwnedJournal(desk.services, ownership, unheard);
+  for (const record of first) journal.add(record);
+  await journal.commit().catch((error: PawlError) => {
+    if (error.code === "exists") return;
+    const hint = `If execution ${id} was stored after all, a worker will run it. Look before you run the program anew.`;
+    throw new PawlError(error.code, error.message, { hint: `${error.hint ?? ""} ${hint}`.trim(), cause: error });
+  });
+  const execution = await desk.follow(id, 0, options);
   desk.housekeeping.nudge();
   return execution;
 }

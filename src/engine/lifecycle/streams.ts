@@ -38,7 +38,8 @@ export async function* streamEvents(
     if (!entry) throw notFound(state.id);
     if (entry.length > reader.length) await reader.refresh();
     const now = services.clock.now();
-    ownerlessSince = host.isOrphaned(entry) ? (ownerlessSince ?? now) : undefined;
+    const awaitsWorker = services.handOff !== undefined || state.start.queue !== undefined;
+    ownerlessSince = !awaitsWorker && host.isOrphaned(entry) ? (ownerlessSince ?? now) : undefined;
     if (follow === "rest" && cursor >= reader.length && now - (ownerlessSince ?? now) > OWNERLESS_MS) return;
   }
 }
