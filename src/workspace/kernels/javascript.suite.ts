@@ -22,6 +22,18 @@ export function javaScriptSuite(place: Place, interpreter: string): void {
     expect(await value("")).toBeNull();
   });
 
+  test("ending an output stream, directly or by a pipeline, harms neither the cell nor the next", async () => {
+    const { kernel } = open();
+    const code = `await new Promise((done) => process.stdout.end("a", done)); process.stderr.end();
+      await require("node:stream/promises").pipeline(["b"], process.stdout)`;
+    expect(await kernel.eval(code, { timeoutMs: 5000 })).toMatchObject({ stdout: "ab", error: null });
+    expect(await kernel.eval("console.log(1); console.error(2)")).toMatchObject({ stdout: "1\n", stderr: "2\n" });
+  });
+
+  test("__dirname is the root, so a path made from it can be required", async () => {
+    expect(await open().value('require(require("path").join(__dirname, "node_modules/classic")).three')).toBe("3");
+  });
+
   test("a name can be declared again, after a failure too, and older functions see the new one", async () => {
     const { value } = open();
     expect(await value("let a = nope")).toMatchObject({ name: "ReferenceError" });

@@ -23,6 +23,13 @@ export function pythonSuite(place: Place, interpreter?: string): void {
     expect(await value("print(x); input()")).toMatchObject({ name: "EOFError" });
   });
 
+  test("an output descriptor that a cell closed is back for the next", async () => {
+    const { kernel, value } = open();
+    await value("import os, sys\nwith os.fdopen(1, 'w'), os.fdopen(2, 'w'): pass");
+    const next = await kernel.eval("file = open('data', 'w'); print(1); print(2, file=sys.stderr)");
+    expect(next).toMatchObject({ stdout: "1\n", stderr: "2\n", error: null });
+  });
+
   test("an error has a traceback of the cells' own lines, and a syntax error runs nothing", async () => {
     const { kernel, value } = open();
     await value("x = 1\ndef f():\n    return 1 / 0");
@@ -51,6 +58,7 @@ export function pythonSuite(place: Place, interpreter?: string): void {
     expect(await value("await task")).toBe("7");
     const stopped = await interrupted("try:\n  print(1); await asyncio.sleep(99)\nfinally:\n  cleaned = True");
     expect(stopped).toMatchObject({ timedOut: false, error: { name: "KeyboardInterrupt" } });
+    expect(stopped.error?.traceback).toMatch(/^Traceback.*\n {2}File "<cell 3>", line 2/);
     expect(await value("cleaned, asyncio.run(asyncio.sleep(0, 8))")).toBe("(True, 8)");
   });
 

@@ -21,13 +21,23 @@ type Done = (error?: Error) => void;
 
 /** Output that is queued would come after its cell's reply, and a loop that prints would fill the memory with it. */
 export function unbufferOutput(): void {
-  for (const stream of [process.stdout, process.stderr]) {
+  const streams: (NodeJS.WriteStream & { fd: number })[] = [process.stdout, process.stderr];
+  for (const stream of streams) {
     stream.write = (chunk: string | Uint8Array, encoding?: BufferEncoding | Done, done?: Done): boolean => {
       const isNamed = typeof encoding === "string";
       writeAll(stream.fd, typeof chunk === "string" ? Buffer.from(chunk, isNamed ? encoding : "utf8") : chunk);
       const callback = typeof encoding === "function" ? encoding : done;
       if (callback) process.nextTick(callback);
       return true;
+    };
+    // Ending a socket shuts down every copy of its descriptor, and no reply could follow.
+    stream.end = (...given: unknown[]): typeof stream => {
+      const [chunk, encoding] = given.filter((each) => typeof each !== "function");
+      if (chunk) stream.write(chunk as string, encoding as BufferEncoding);
+      const done = given.find((each) => typeof each === "function");
+      if (done) stream.once("finish", done as Done);
+      process.nextTick(() => stream.emit("finish"));
+      return stream;
     };
   }
   // The usual console passes a callback with each write, and those pile up for as long as a loop runs.

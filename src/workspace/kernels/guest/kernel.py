@@ -151,9 +151,15 @@ class Kernel:
         task = self.loop.create_task(coroutine)
         try:
             return self.loop.run_until_complete(task)
-        finally:
+        except BaseException as error:
             if task.cancel():
                 self.loop.run_until_complete(asyncio.wait([task]))
+                try:
+                    task.result()
+                except BaseException as cancellation:
+                    # It knows which line was waiting. The interrupt itself came to the event loop.
+                    error.__traceback__ = cancellation.__traceback__
+            raise
 
     def evaluate(self, source: str, name: str) -> Any:
         linecache.cache[name] = (len(source), None, io.StringIO(source + "\n", newline=None).readlines(), name)
@@ -227,6 +233,10 @@ def restore_streams() -> None:
         sys.stdin = open(os.devnull)
     for name, descriptor, spare in (("stdout", 1, OUT), ("stderr", 2, ERR)):
         os.set_blocking(spare, True)
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.dup2(spare, descriptor)  # Or else the next file to be opened would get the output.
         if getattr(getattr(sys, name), "closed", False):
             os.dup2(spare, descriptor)
             setattr(sys, name, open(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False))

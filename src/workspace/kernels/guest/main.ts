@@ -131,7 +131,8 @@ process.on("SIGINT", () => {});
 for (const event of ["uncaughtException", "unhandledRejection"]) {
   process.on(event, (error) => console.error(`Uncaught ${report.error(error).traceback}`));
 }
-Object.assign(globalThis, { display, require: createRequire(support.meta.filename) });
+const { dirname, filename } = support.meta;
+Object.assign(globalThis, { display, require: createRequire(filename), __dirname: dirname, __filename: filename });
 if (isBun) readRequests(createReadStream("", { fd: CONTROL }), handle);
 else {
   new Worker(WATCHER_SOURCE, { eval: true, execArgv: [], workerData: answered, stdout: true, stderr: true })
