@@ -50,11 +50,13 @@ test("after another run's reset, one call fails unsent and the next works; the r
   expect(await mine.eval("3")).toMatchObject({ result: "3" });
 });
 
-test("a kernel that died fails the run's next call", async () => {
-  const mine = open().run();
+test("a run whose cell lost the kernel can rebuild it at once, and another run that used it is told", async () => {
+  const { run } = open();
+  const [mine, other] = [run(), run()];
+  await other.eval("x = 1");
   expect(await mine.eval("import os; os._exit(1)")).toMatchObject({ stateLost: true });
-  await expect(mine.eval("1")).rejects.toMatchObject(LOST);
-  expect(await mine.eval("1")).toMatchObject({ result: "1" });
+  expect(await mine.eval("1")).toMatchObject({ result: "1", fresh: true });
+  await expect(other.eval("x")).rejects.toMatchObject(LOST);
 });
 
 test("at the limit an idle kernel makes room, and a busy one does not", async () => {

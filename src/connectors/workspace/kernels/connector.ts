@@ -68,6 +68,7 @@ function createKernelConnector(
         onStart: context.saveCheckpoint,
         onOutput: context.chunk,
       });
+      if (result.stateLost) context.saveCheckpoint(null);
       return whole ? { ...result, artifacts: saveStreams(whole, context) } : result;
     } catch (cause) {
       if (!(cause instanceof PawlError)) throw cause;
