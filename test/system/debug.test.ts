@@ -24,6 +24,13 @@ for price in prices:
 print(total)
 raise SystemExit(3)
 `;
+const JAVASCRIPT = `function add(total, price) {
+  const after = total + price;
+  return after;
+}
+console.log(String([3, 4, 5].reduce(add, 0)));
+process.exitCode = 3;
+`;
 const C = `#include <stdio.h>
 #include <stdlib.h>
 int add(int total, int price) {
@@ -63,6 +70,26 @@ describe.each(PLACES)("%s", (where) => {
   test("a Python script that throws at once gives its exit code and stderr, and cannot read the control channel", async () => {
     const { first } = await (await subject(where, { "a.py": "input()" })).start(python);
     expect(first).toMatchObject({ state: "exited", exitCode: 1, stderr: expect.stringContaining("EOFError") });
+  });
+
+  test("terminating a Python program that is stuck in an expression kills it, and gives it no exit code", async () => {
+    const { start } = await subject(where, { "a.py": PYTHON });
+    const { session } = await start({ ...python, breakpoints: at("a.py", 1) });
+    const pid = Number((await session.evaluate("__import__('os').getpid()")).result);
+    expect(await session.evaluate("while True: pass", { timeoutMs: 200 })).toMatchObject({ timedOut: true });
+    expect(await session.terminate()).not.toHaveProperty("exitCode");
+    await expectGone([pid]);
+  });
+
+  test("node stops a script on a condition, steps, evaluates, and gives the exit code", async () => {
+    const { start } = await subject(where, { "a.mjs": JAVASCRIPT });
+    const breakpoints = at("a.mjs", 2, "price === 4");
+    const { session, first } = await start({ adapter: "node", program: "a.mjs", breakpoints });
+    expect(first).toMatchObject({ reason: "breakpoint", location: { function: "add", path: "a.mjs", line: 2 } });
+    expect(valuesOf(first.locals)).toMatchObject({ total: "3", price: "4" });
+    expect((await session.step()).location?.line).toBe(3);
+    expect((await session.evaluate("after * 6")).result).toBe("42");
+    expect(await session.continue()).toMatchObject({ state: "exited", exitCode: 3, stdout: "12\n", stderr: "" });
   });
 
   test(`${C_ADAPTER} stops a C program on a condition, steps, evaluates, and gives the exit code`, async () => {

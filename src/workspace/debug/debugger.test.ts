@@ -63,3 +63,8 @@ test("a start that hangs can be cancelled", async () => {
   const launch = debug.launch({ adapter: "mute", configuration: {}, signal: AbortSignal.timeout(50) });
   await expect(launch).rejects.toMatchObject({ code: "aborted" });
 });
+
+test("a working folder that is a file is refused by name", async () => {
+  const { start } = await subject("locally", { "a.js": "" });
+  await expect(start({ adapter: "node", program: "a.js", cwd: "a.js" })).rejects.toThrow('a.js" is not a folder');
+});

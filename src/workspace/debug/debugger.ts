@@ -86,7 +86,7 @@ export class Debugger {
       });
     }
     const place = await this.#place();
-    const cwd = await place.locate(options.cwd ?? ".", "folder");
+    const cwd = await place.locateFolder(options.cwd ?? ".");
     const program = options.program === undefined ? undefined : await place.locate(options.program, "program");
     return this.#begin(place, "launch", options, { program, module, args, cwd, env, stopOnEntry });
   }

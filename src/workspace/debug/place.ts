@@ -16,6 +16,8 @@ export interface Place {
   neutral: string;
   /** The real path, which is what adapters report. Rejects with `not_found`. */
   locate(path: string, what: string): Promise<string>;
+  /** As `locate`. Rejects with `invalid_argument` if it is no folder. */
+  locateFolder(path: string): Promise<string>;
   /** From the root, if it is inside. */
   show(path: string): string;
   /** The output of a short command, or undefined if it is missing, fails or hangs. */
@@ -45,6 +47,13 @@ export async function openPlace(environment: Environment, givenRoot: string): Pr
     root,
     neutral,
     locate: (path, what) => real(paths.resolve(root, path), what),
+    async locateFolder(path) {
+      const found = await real(paths.resolve(root, path), "folder");
+      if ((await environment.fs.stat(found)).kind === "directory") return found;
+      throw new PawlError("invalid_argument", `${JSON.stringify(found)} is not a folder.`, {
+        hint: "Give `cwd` the folder that the program is to run in, or leave it out.",
+      });
+    },
     show: (path) => (path.startsWith(root + paths.sep) ? path.slice(root.length + 1).replaceAll(paths.sep, "/") : path),
     async capture(argv) {
       const output = new BoundedOutput({ headBytes: 1 << 20, tailBytes: 0 });

@@ -147,6 +147,8 @@ export class Targets {
       return;
     }
     this.transcript.record(event, body);
+    // A program that `end` kills has no code of its own, whatever the adapter makes of the signal.
+    if (this.#ending && !this.#sawExit) return;
     if (event === "exited" && (target === this.#first || this.exitCode === undefined)) {
       this.exitCode = read("exited", body).exitCode;
     }
