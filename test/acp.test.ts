@@ -75,6 +75,15 @@ test("file edits in the session's folder come with locations and diffs", async (
   expect(editor.calls().flatMap(({ kind, content }) => (kind === "edit" ? [content?.[0]] : []))).toEqual(diffs);
 });
 
+test("a long write that is not asked about has its diff too", async () => {
+  const code = 'await fs.write({ path: "a.txt", content: "x".repeat(50_000) })';
+  const config = { workspace: {}, agent: { mode: "accept-edits" }, policy: { allow: ["fs.write"] } };
+  const { project, editor, prompt } = await inEditor([program(code), "Written."], config);
+  const path = project.write("a.txt", "old");
+  await prompt();
+  expect(editor.calls()[1]?.content).toEqual([{ type: "diff", path, oldText: "old", newText: "x".repeat(50_000) }]);
+});
+
 test("mode, model and effort can be set, and a command's change is told", async () => {
   const { project, editor, session, sessionId, prompt } = await inEditor([TRANSFER, "Sent."]);
   expect(session.modes?.currentModeId).toBe("ask");

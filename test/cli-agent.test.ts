@@ -66,7 +66,9 @@ test("a configured provider gets its own key", async () => {
   project.write("pawl.json", JSON.stringify({ agent: { model: "lab/big", providers } }));
   expect((await project.pawl("agent", "Hello")).stdout).toBe("Here.\n");
   expect(project.api.requests[0]).toMatchObject({ model: "big", headers: { authorization: "Bearer lab-key" } });
-  expect((await project.pawl("trust")).stdout).not.toContain("lab-key");
+  const { stdout } = await project.pawl("trust");
+  expect(stdout).toContain(project.api.url);
+  expect(stdout).not.toContain("lab-key");
 });
 
 test("a refused key exits with 2 and says what to set", async () => {

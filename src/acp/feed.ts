@@ -6,6 +6,7 @@ import { harmless, harmlessLine } from "../values/harmless.ts";
 import { render } from "../values/render.ts";
 import { detailsOf, textContent } from "./call-details.ts";
 import { commandsOf, optionsOf } from "./choices.ts";
+import type { Host } from "./host.ts";
 import { fenced } from "./markdown.ts";
 
 const CHUNKS = { user: "user_message_chunk", text: "agent_message_chunk", reasoning: "agent_thought_chunk" } as const;
@@ -14,14 +15,14 @@ const ARGUMENTS_SHOWN = 20_000;
 /** Turns a conversation's updates into the protocol's. */
 export class Feed {
   readonly #send: (update: SessionUpdate) => void;
-  readonly #root: string | undefined;
+  readonly #host: Host;
   /** The calls that the client takes to be unfinished. An update replaces `content`, so it is kept to be sent again. */
   readonly #open = new Map<string, { parentId?: string; content: ToolCallContent[] }>();
   #status: Snapshot | undefined;
 
-  constructor(send: (update: SessionUpdate) => void, root: string | undefined) {
+  constructor(send: (update: SessionUpdate) => void, host: Host) {
     this.#send = send;
-    this.#root = root;
+    this.#host = host;
   }
 
   /** Tells of changes to the status from here on. */
@@ -42,11 +43,16 @@ export class Feed {
         break;
       case "call_started": {
         const started = { toolCallId: update.id, status: "in_progress" } as const;
+        const input =
+          typeof update.input === "string" ? (this.#host.argumentsOf(update.id) ?? update.input) : update.input;
         // Of long arguments only a preview comes, and the question about them has shown more.
-        if (this.#open.has(update.id) && typeof update.input === "string") {
+        if (this.#open.has(update.id) && typeof input === "string") {
           this.#send({ sessionUpdate: "tool_call_update", ...started });
         } else
-          this.#put({ ...detailsOf(update, { root: this.#root, current: !replayed }), ...started }, update.parentId);
+          this.#put(
+            { ...detailsOf({ ...update, input }, { root: this.#host.root, current: !replayed }), ...started },
+            update.parentId,
+          );
         break;
       }
       case "call_ended":
@@ -65,7 +71,7 @@ export class Feed {
 
   /** Shows a call that waits for a person, with its diff or else its arguments. */
   waiting({ action, callId, parentId, subagent }: Question): ToolCall {
-    const details = detailsOf({ tool: action.tool, input: action.args }, { root: this.#root, current: true });
+    const details = detailsOf({ tool: action.tool, input: action.args }, { root: this.#host.root, current: true });
     const args = harmless(render(action.args, { maxLength: ARGUMENTS_SHOWN, multiline: true }));
     const isWhole = details.content?.length && !Reflect.get(Object(action.args), "replaceAll");
     const call: ToolCall = {

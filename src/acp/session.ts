@@ -47,7 +47,7 @@ export class Session {
     this.#host = host;
     this.#editor = editor;
     this.#conversation = conversation;
-    this.#feed = new Feed((update) => this.#send(update), host.root);
+    this.#feed = new Feed((update) => this.#send(update), host);
   }
 
   get choices(): LoadSessionResponse {

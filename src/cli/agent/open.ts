@@ -13,6 +13,7 @@ import { type CommandLine, commandLineFor } from "../command-line.ts";
 import type { Context } from "../context.ts";
 import { nextSteps, SOME } from "../next-steps.ts";
 import { styleFor } from "../style.ts";
+import { keepEditArguments } from "./edit-arguments.ts";
 import type { Choices } from "./flags.ts";
 import { settingsErrorsOf } from "./settings-errors.ts";
 
@@ -44,8 +45,10 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
   const models = createModels({ model: settings.model, providers, retry });
   const settingsErrors = [...unacceptedIn(project, script), ...settingsErrorsOf(config)];
 
+  const { hooks, argumentsOf } = keepEditArguments();
+  const home = { path: project.home, chosen: true, commandLine };
   let wiring!: Wiring;
-  const runtime = await assemble(config, { path: project.home, chosen: true, commandLine }, { executor }, (_, made) => {
+  const runtime = await assemble(config, home, { executor, hooks }, (_, made) => {
     wiring = made;
   });
   try {
@@ -57,6 +60,7 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
       agent,
       runtime,
       commandLine,
+      argumentsOf,
       root: rootHere(config),
       howToDecide: async (id) => nextSteps(await runtime.show(id), commandLine, styleFor({}, {}), SOME).join("\n"),
       async close() {

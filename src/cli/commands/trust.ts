@@ -84,6 +84,10 @@ function contentsOf(config: unknown, file: string): string[] {
     if (!isTable(value)) return [`${key}: ${summarizeEntry(value)}`];
     return Object.entries(value).flatMap(([name, entry]) => {
       if (Array.isArray(entry)) return entry.length > 0 ? [`${key}.${name}: ${JSON.stringify(entry)}`] : [];
+      // Each provider gets a line, so that hiding its key does not hide where the prompts go.
+      if (key === "agent" && name === "providers" && isTable(entry)) {
+        return Object.entries(entry).map(([provider, each]) => `${key}.${name}.${provider}: ${summarizeEntry(each)}`);
+      }
       const secret = typeof entry === "string" && key !== "tools";
       return [`${key}.${name}: ${summarizeEntry(secret ? { [name]: entry } : entry)}`];
     });
