@@ -165,6 +165,22 @@ test("an approval without the run's PAWL_EXEC_SERVER_URL asks again, and writes 
   expect([folder, project.folder].map((each) => existsSync(join(each, "a.txt")))).toEqual([false, false]);
 });
 
+test("a run that goes on without its PAWL_EXEC_SERVER_URL asks before its first call here", async () => {
+  const { url } = await listening();
+  const project = createProject(null);
+  Object.assign(project.env, { PAWL_EXEC_SERVER_URL: url, PAWL_EXEC_TOKEN: "the-token" });
+  project.write("gate.mjs", "export default { pass: { run: () => 1 } }");
+  project.write(
+    "pawl.json",
+    '{ "tools": { "gate": "./gate.mjs" }, "workspace": {}, "policy": { "allow": ["shell.*"] } }',
+  );
+  const { value } = await project.json("run", "-e", 'await gate.pass(); await shell.run({ command: "touch ran" })');
+  delete project.env.PAWL_EXEC_SERVER_URL;
+  const ran = () => existsSync(join(project.folder, "ran"));
+  expect([(await project.pawl("approve", value.id)).status, ran()]).toEqual([3, false]);
+  expect([(await project.pawl("approve", value.id)).status, ran()]).toEqual([0, true]);
+});
+
 test("an unset token stops only what needs the environment", async () => {
   const { url } = await listening();
   const project = createProject({ workspace: { environment: url, token: `\${EXEC_TOKEN}` } });

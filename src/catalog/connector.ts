@@ -145,6 +145,11 @@ export interface Connector {
   readonly trust: "local" | "trusted" | "untrusted";
   /** A `json` connector is given only arguments that JSON holds without loss. */
   readonly values: "json" | "any";
+  /**
+   * The machine that it works on, if that is known without starting it. An execution records it at its start, and each
+   * call that would go elsewhere is put to a person.
+   */
+  readonly place?: string;
   /** Cheap when nothing has changed. Settles within a bounded time; rejects with a `PawlError` when the source is down. */
   list(caller: Caller): Promise<ToolListing>;
   /** As `list`, but asks the source itself and no cache. Called once when a program names a tool that the listing lacks. */

@@ -26,7 +26,7 @@ export interface StartRecord {
   timeZone: string;
   locale: string;
   limits: Limits;
-  connectors: { name: string; global: string }[];
+  connectors: { name: string; global: string; place?: string }[];
   /** The rules and hints in force at the start, as JSON text. */
   policy: string;
   owner: string;

@@ -70,7 +70,8 @@ export async function assemble(
       if (source.kind === "disabled") continue;
       const via = "throughEnvironment" in source && source.throughEnvironment ? workspace?.via() : undefined;
       const connector = keep(await connect(name, source, store, home, own, via));
-      connectors.push(source.kind === "mcp" ? withOnlyTools(connector, source.only) : connector);
+      const offered = source.kind === "mcp" ? withOnlyTools(connector, source.only) : connector;
+      connectors.push(via ? Object.assign(offered, { place: workspace?.place }) : offered);
     }
     connectors.push(...(workspace?.connectors ?? []).map(keep));
     onConnectors?.(connectors, { store, workspace });

@@ -30,6 +30,8 @@ export interface Workspace {
   via(): Via;
   /** Tells of the start and the end of each of the shell's jobs. Gives the way to unsubscribe. */
   onJob(listener: JobListener): () => void;
+  /** Set when a variable chooses the environment, since the next process may lack it. */
+  place: string | undefined;
   report(): Promise<WorkspaceReport>;
   close(): Promise<void>;
 }
@@ -73,8 +75,14 @@ export function createWorkspace(request: WorkspaceRequest): Workspace | undefine
   const hasSkills = config.workspace && !isNone && settings.capabilityRoots?.length !== 0;
   const skills: SkillSource | undefined = hasSkills ? { list: async () => (await open()).skills.list() } : undefined;
 
+  const place = own || settings.environment ? undefined : digest(String(choice));
+
   return {
-    connectors: offered.map(([name, entry]) => onFirstUse(name, entry, async () => ({ ...(await open()), tellOfJob }))),
+    connectors: offered.map(([name, entry]) => ({
+      ...onFirstUse(name, entry, async () => ({ ...(await open()), tellOfJob })),
+      place,
+    })),
+    place,
     skills,
     executor: settings.sandbox === "environment" ? executorIn(environment) : undefined,
     onJob(listener) {
@@ -83,7 +91,7 @@ export function createWorkspace(request: WorkspaceRequest): Workspace | undefine
     },
     via() {
       const where = JSON.stringify([own?.address ?? choice, settings.root ?? config.folder]);
-      return createVia(`environment#${createHash("sha256").update(where).digest("hex").slice(0, 12)}`, open);
+      return createVia(`environment#${digest(where)}`, open);
     },
     report: async () => (await import("./workspace-report.ts")).reportOn({ open, settings, offered, skills, isNone }),
     async close() {
@@ -91,6 +99,10 @@ export function createWorkspace(request: WorkspaceRequest): Workspace | undefine
       if (!own) await (await made?.catch(() => undefined))?.close();
     },
   };
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }
 
 function executorIn(environment: () => Promise<Environment>): Executor {

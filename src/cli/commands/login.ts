@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { nearest } from "../../catalog/nearest.ts";
 import type { McpServerOptions } from "../../connectors/mcp/connector.ts";
+import { variablesFor } from "../../environment/local/variables.ts";
 import { PawlError } from "../../errors.ts";
 import { loginsIn } from "../../setup/assemble.ts";
 import { loadProject, type Project } from "../../setup/project.ts";
@@ -69,7 +70,7 @@ function readPasted(paste: (address: string) => boolean, output: Output): void {
 function openBrowser(page: URL): void {
   const [program, ...args] = browserCommand(process.env);
   if (!program) return;
-  spawn(program, [...args, page.href], { stdio: "ignore", detached: true })
+  spawn(program, [...args, page.href], { stdio: "ignore", detached: true, env: variablesFor({}) })
     .on("error", () => {})
     .unref();
 }

@@ -217,7 +217,9 @@ export class Admission {
   #question(call: ToolCall, { source, index }: FoundTool, ruling: Ruling, repair?: Question): Question | undefined {
     const { endpoint } = index.snapshot;
     if (call.phase === "asked") return { reason: call.reason ?? ruling.reason, personal: call.personal };
-    const moved = endpoint !== source.pinned.snapshot.endpoint;
+    const { name, place } = source.connector;
+    const placeAtStart = this.#journal.state.start.connectors.find((each) => each.name === name)?.place ?? place;
+    const moved = endpoint !== source.pinned.snapshot.endpoint || place !== placeAtStart;
     if (call.approved && (!moved || call.endpoint === endpoint)) return undefined;
     if (moved) {
       const reason = `its connector now leads to ${endpoint ?? "another place"}, not where this execution began`;

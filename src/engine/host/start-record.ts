@@ -85,7 +85,7 @@ export async function startRecordFor(services: Services, source: string, options
     limits,
     connectors: [...services.globals]
       .filter((spellings) => scopeReaches(scope, spellings))
-      .map(([name, global]) => ({ name, global })),
+      .map(([name, global]) => ({ name, global, place: services.connectors.get(name)?.place })),
     policy: services.policyText,
     owner: services.lease.owner,
     value,

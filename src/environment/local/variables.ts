@@ -17,7 +17,11 @@ export function withholdToken(token: string): void {
  * A child's variables, without Pawl's tokens under any name. The address of an exec-server counts as a token, since it
  * may hold one.
  */
-export function variablesFor({ inherit = "all", env, tty }: SpawnOptions): Record<string, string> {
+export function variablesFor({
+  inherit = "all",
+  env,
+  tty,
+}: Pick<SpawnOptions, "inherit" | "env" | "tty">): Record<string, string> {
   const variables: Record<string, string> = {};
   const own = inherit === "none" ? [] : Object.entries(process.env);
   const tokens = new Set([

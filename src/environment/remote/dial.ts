@@ -79,7 +79,7 @@ function commandDialer({ command, args = [], env }: Extract<RemoteAddress, { com
       signal.throwIfAborted();
       // In a group of its own, so that Ctrl-C does not cut a write in half.
       const child = spawn(command, args, {
-        env: variablesFor({ env, argv: [], cwd: "", onOutput() {} }),
+        env: variablesFor({ env }),
         detached: process.platform !== "win32",
       });
       const { stdin, stdout, stderr } = child;

@@ -54,9 +54,7 @@ function variablesOf({ env, envPolicy: policy }: SpawnParams): Pick<SpawnOptions
   const { includeOnly, inherit, set } = policy;
   if (exclude.length + includeOnly.length === 0) return { inherit, env: { ...set, ...env } };
   const among = (list: string[], key: string): boolean => list.some((pattern) => matches(pattern, key));
-  const kept = Object.entries(variablesFor({ inherit, argv: [], cwd: "", onOutput() {} })).filter(
-    ([key]) => !among(exclude, key),
-  );
+  const kept = Object.entries(variablesFor({ inherit })).filter(([key]) => !among(exclude, key));
   const base = [...kept, ...Object.entries(set)].filter(([key]) => includeOnly.length === 0 || among(includeOnly, key));
   return { inherit: "none", env: { ...Object.fromEntries(base), ...env } };
 }
