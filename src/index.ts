@@ -86,6 +86,7 @@ export type { SessionEvent } from "./session/events.ts";
 export { SessionFold } from "./session/fold.ts";
 export type { Snapshot } from "./session/snapshot.ts";
 export { createRuntime, type RuntimeOptions } from "./setup/create-runtime.ts";
+export type { QueueSettings } from "./setup/queue-settings.ts";
 export type { WorkspaceSettings } from "./setup/workspace-settings.ts";
 export { createDiskArtifactStore } from "./stores/artifacts/disk.ts";
 export { createMemoryArtifactStore } from "./stores/artifacts/memory.ts";

@@ -31,6 +31,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["token", () => import("./commands/token.ts")],
   ["agent", () => import("./commands/agent.ts")],
   ["acp", () => import("./commands/acp.ts")],
+  ["worker", () => import("./commands/worker.ts")],
   ["init", () => import("./commands/init.ts")],
   ["exec-server", () => import("./commands/exec-server.ts")],
   ["login", () => import("./commands/login.ts")],

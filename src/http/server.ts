@@ -26,6 +26,8 @@ export interface ServerOptions extends ServeSettings, Pick<McpOptions, "gateway"
   /** The folder of the console's files. */
   web?: string;
   takeoverMs?: number;
+  /** The runtime leaves executions to workers, which also take over from each other. */
+  handsOff?: boolean;
   log(line: string): void;
 }
 
@@ -80,12 +82,13 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
     await runtime.close();
     throw thrown;
   });
-  takeOverOrphans({ runtime, flights, maxRuns, everyMs: options.takeoverMs, signal: draining.signal, log });
+  if (!options.handsOff)
+    takeOverOrphans({ runtime, flights, maxRuns, everyMs: options.takeoverMs, signal: draining.signal, log });
 
   async function close(): Promise<void> {
     draining.abort();
     await within(options.drainMs, flights.drain());
-    if (flights.size > 0) log(`Executions left for the next start: ${flights.size}.`);
+    if (flights.size > 0 && !options.handsOff) log(`Executions left for the next start: ${flights.size}.`);
     if (webhook) await within(FAREWELL_MS, webhook.idle());
     closing.abort();
     const closed = new Promise((resolve) => server.close(resolve));

@@ -24,7 +24,7 @@ export interface Advancer {
   unattended(): AsyncIterable<Work[]>;
   /** Rejects if the store does not answer. */
   check(): Promise<void>;
-  /** Takes up nothing more, waits up to `patienceMs` for what it drives to rest, and closes the engine. */
+  /** Takes up nothing more, waits up to `patienceMs` for what it drives to rest, and gives up all it owns. */
   drain(patienceMs: number): Promise<void>;
 }
 

@@ -20,7 +20,16 @@ import { createWorkspace, type Workspace } from "./workspace.ts";
 export type OwnParts = Partial<
   Pick<
     EngineParts,
-    "connectors" | "store" | "artifacts" | "executor" | "resolvePolicy" | "credentials" | "hooks" | "clock" | "observer"
+    | "connectors"
+    | "store"
+    | "artifacts"
+    | "executor"
+    | "resolvePolicy"
+    | "credentials"
+    | "hooks"
+    | "clock"
+    | "observer"
+    | "handOff"
   >
 > & { environment?: Environment };
 
@@ -75,6 +84,8 @@ export async function assemble(
     }
     connectors.push(...(workspace?.connectors ?? []).map(keep));
     onConnectors?.(connectors, { store, workspace });
+    const joined = config.queue && !own.handOff && keep((await import("./queue.ts")).joinCluster(config));
+    const handOff = joined ? joined.handOff : own.handOff;
     const { sources: _sources, modes: _modes, store: _url, agent: _agent, ...settings } = config;
     const inspector = {
       store: own.store ? undefined : shared ? `PostgreSQL at ${shared.label}` : `SQLite in ${home.path}`,
@@ -82,7 +93,17 @@ export async function assemble(
       workspace: workspace?.report,
     };
     const skills = workspace?.skills;
-    const engine = createEngine({ ...own, ...settings, store, artifacts, executor, connectors, skills, inspector });
+    const engine = createEngine({
+      ...own,
+      ...settings,
+      store,
+      artifacts,
+      executor,
+      connectors,
+      skills,
+      inspector,
+      handOff,
+    });
 
     const closeEngine = engine.close.bind(engine);
     let closing: Promise<void> | undefined;

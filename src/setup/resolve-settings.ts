@@ -96,6 +96,7 @@ export function resolveSettings(settings: Settings, origin: Origin, unset: reado
     preflight: settings.preflight,
     leaseMs: settings.leaseMs,
     store: storeUrl(settings.store, origin),
+    queue: settings.queue && definedIn(settings.queue),
     serve: definedIn(settings.serve),
     serveFault: serveFault && configError(origin, serveFault),
   };

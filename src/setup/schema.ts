@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
 import { AGENT_SHAPE } from "./agent-entry.ts";
 import { configError, type Origin } from "./mistake.ts";
+import { QUEUE_SHAPE } from "./queue-entry.ts";
 import { SERVE_SHAPE } from "./serve-entry.ts";
 import { SERVICE_SHAPES } from "./service-entry.ts";
 import { MODES, type Settings } from "./settings.ts";
@@ -167,6 +168,7 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openap
     [z.boolean(), keys({ timeoutMs: duration })],
     fault("is not a preflight setting", 'Write true, false, or { "timeoutMs": 10000 }.'),
   ),
+  queue: QUEUE_SHAPE,
   leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
   store: filledText,
   serve: SERVE_SHAPE,

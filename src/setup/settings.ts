@@ -16,6 +16,7 @@ export type Mode = (typeof MODES)[number];
 /** One mode for all, or one for each connector by name, with `*` for the rest. */
 export type Modes = Mode | Readonly<Record<string, Mode>>;
 
+import type { QueueSettings } from "./queue-settings.ts";
 import { layWorkspaceOver, type WorkspaceConfig, type WorkspaceSettings } from "./workspace-settings.ts";
 
 /** For `pawl serve`. */
@@ -71,6 +72,7 @@ export interface Settings {
   leaseMs?: number;
   /** A PostgreSQL URL. Default: SQLite in the state folder. */
   store?: string;
+  queue?: QueueSettings;
   serve?: ServeSettings;
 }
 
@@ -105,6 +107,7 @@ export interface Config {
   leaseMs: number | undefined;
   /** A PostgreSQL URL, which may hold a password. */
   store?: string;
+  queue?: QueueSettings;
   serve?: ServeSettings;
   /** A variable in `serve` is unset, which stops no other command. */
   serveFault?: PawlError;
@@ -137,6 +140,7 @@ export function layOver(lower: Config, upper: Config): Config {
     preflight: upper.preflight ?? lower.preflight,
     leaseMs: upper.leaseMs ?? lower.leaseMs,
     store: upper.store ?? lower.store,
+    queue: upper.queue ? { ...lower.queue, ...upper.queue } : lower.queue,
     serve: { ...lower.serve, ...upper.serve },
     serveFault: upper.serveFault ?? lower.serveFault,
   };

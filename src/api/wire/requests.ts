@@ -21,7 +21,9 @@ const starting = {
 };
 const code = z.string().describe("The body of an async function, in TypeScript or JavaScript.");
 
-export const SnippetRun = z.strictObject({ ...starting, principal: label, scope, idempotencyKey: label }).partial();
+export const SnippetRun = z
+  .strictObject({ ...starting, principal: label, scope, idempotencyKey: label, queue: label })
+  .partial();
 export const Start = SnippetRun.extend({ code });
 export const Retry = z.strictObject({ ...starting, code }).partial();
 export const Decision = z.strictObject({ by }).partial();

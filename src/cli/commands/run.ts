@@ -8,6 +8,7 @@ interface Flags {
   eval?: string;
   input?: string;
   description?: string;
+  queue?: string;
   yes?: boolean;
   preflight: boolean;
 }
@@ -19,6 +20,7 @@ export const define: DefineCommand = (command, perform) => {
     .option("-e, --eval <code>", "the program itself")
     .option("--input <json>", "the value of `input` in the program")
     .option("--description <text>", "what list shows for it (default: the file's name)")
+    .option("--queue <name>", "the queue whose workers run it, where the config sets one")
     .option("-y, --yes", "approve every call that is not denied")
     .option("--no-preflight", "start without first checking names and arguments")
     .action((file: string | undefined, flags: Flags) =>
@@ -27,7 +29,15 @@ export const define: DefineCommand = (command, perform) => {
         const code = await readProgram(file, flags.eval);
         const description = flags.description ?? (file && file !== "-" ? basename(file) : undefined);
         return follow(context, ({ runtime }, { signal, onEvent }) =>
-          runtime.run(code, { signal, onEvent, input, description, approveAll: flags.yes, preflight: flags.preflight }),
+          runtime.run(code, {
+            signal,
+            onEvent,
+            input,
+            description,
+            queue: flags.queue,
+            approveAll: flags.yes,
+            preflight: flags.preflight,
+          }),
         );
       }),
     );

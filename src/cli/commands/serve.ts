@@ -10,6 +10,7 @@ import { signalOnInterrupt } from "../interrupts.ts";
 interface Flags {
   port?: string;
   host?: string;
+  worker: boolean;
 }
 
 export const define: DefineCommand = (command, perform) => {
@@ -17,6 +18,7 @@ export const define: DefineCommand = (command, perform) => {
     .description("serve the HTTP API, MCP over HTTP and the console")
     .option("--port <n>", "the port; 0 takes any that is free (default: 4780)")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .option("--no-worker", "run no executions here: put them on the queue, for `pawl worker`")
     .addHelpText(
       "after",
       "\n$PAWL_TOKEN may do everything (default: generated). $PAWL_AGENT_TOKEN may run, but not decide.",
@@ -44,6 +46,9 @@ async function serve(context: Context, flags: Flags, version: string): Promise<E
   const owner = chosen ?? ownerToken(home);
   const commandLine = commandLineFor(project, script, process.env);
   const stop = signalOnInterrupt(output, "Draining. Press Ctrl-C again to exit without waiting for runs.");
+  const place = { path: home, chosen: true, commandLine };
+  const log = (line: string): void => output.note(`pawl: ${harmless(line)}`);
+  const handsOff = !flags.worker || config.queue !== undefined;
   const server = await startServer({
     ...config.serve,
     ...(port !== undefined && { port }),
@@ -58,8 +63,14 @@ async function serve(context: Context, flags: Flags, version: string): Promise<E
       }),
     web: join(dirname(script), "web"),
     authenticate: createAuthenticator(home, { owner, agent }),
-    open: (observer) => assemble(config, { path: home, chosen: true, commandLine }, { executor, observer }),
-    log: (line) => output.note(`pawl: ${harmless(line)}`),
+    handsOff,
+    async open(observer) {
+      if (!handsOff) return assemble(config, place, { executor, observer });
+      const { assembleMember } = await import("../../setup/member.ts");
+      const wishes = flags.worker ? { warn: log } : undefined;
+      return (await assembleMember(config, place, { executor, observer }, wishes)).runtime;
+    },
+    log,
   });
 
   const url: string = server.url;

@@ -69,7 +69,7 @@ export function createAdvancer(desk: Desk, ownQueue: string): Advancer {
         const stop = clock.after(patienceMs, resolve);
         void host.retire().then(stop).then(resolve);
       });
-      await desk.close();
+      await host.close();
     },
   };
 }

@@ -1,0 +1,93 @@
+import type { ExecutionEvent } from "../../api/execution.ts";
+import type { Webhook } from "../../http/webhook.ts";
+import { QUEUE_NAME, QUEUE_NAME_RULE } from "../../journal/hand-off.ts";
+import { loadProject } from "../../setup/project.ts";
+import { MOST_CONCURRENCY } from "../../setup/queue-settings.ts";
+import { harmless } from "../../values/harmless.ts";
+import { ifGiven, parseAmount, usageError } from "../arguments.ts";
+import { commandLineFor } from "../command-line.ts";
+import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { signalOnInterrupt } from "../interrupts.ts";
+
+const MOST_QUEUES = 32;
+const LAST_WEBHOOKS_MS = 2000;
+
+interface Flags {
+  queue?: string[];
+  concurrency?: string;
+  port?: string;
+  host: string;
+}
+
+export const define: DefineCommand = (command, perform) => {
+  command
+    .description("drive the executions that servers and commands put on the queue")
+    .option("--queue <name...>", 'the queues to take from (default: the one in the config, or "default")')
+    .option("--concurrency <count>", "how many executions to drive at once (default: the config's, or 20)")
+    .option("--port <port>", "serve /healthz and /metrics; 0 takes a free port")
+    .option("--host <address>", "the address for --port", "127.0.0.1")
+    .action((flags: Flags) => perform((context) => work(flags, context)));
+};
+
+function between(least: number, most: number): (text: string, flag: string) => number {
+  return (text, flag) => {
+    const value = parseAmount(text, flag);
+    if (value >= least && value <= most) return value;
+    throw usageError(`${flag} cannot be ${value}.`, `Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+async function work(flags: Flags, context: Context): Promise<ExitStatus> {
+  const { output, json, executor, script } = context;
+  const concurrency = ifGiven(flags.concurrency, "--concurrency", between(1, MOST_CONCURRENCY));
+  const port = ifGiven(flags.port, "--port", between(0, 65_535));
+  const names = flags.queue ?? [];
+  const wrong = names.find((name) => !QUEUE_NAME.test(name));
+  if (wrong !== undefined) throw usageError(`"${wrong}" is not the name of a queue.`, QUEUE_NAME_RULE);
+  if (names.length > MOST_QUEUES) throw usageError(`A worker takes from ${MOST_QUEUES} queues at most.`, "Start more.");
+  if (flags.host.trim() === "") throw usageError("--host is empty.", "Give an address, such as 127.0.0.1.");
+  const { serveProbes } = await import("../../cluster/probes.ts");
+  const { within } = await import("../../cluster/within.ts");
+  const { Metrics } = await import("../../http/metrics.ts");
+  const hooks = await import("../../http/webhook.ts");
+  const { assembleMember } = await import("../../setup/member.ts");
+  const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+  const { config } = project;
+  // A worker may share a server's variables, and no tool in this process is to find these.
+  for (const name of ["PAWL_TOKEN", "PAWL_AGENT_TOKEN"]) delete process.env[name];
+  if (config.serveFault) throw config.serveFault;
+  if (config.serve?.webhook) hooks.checkWebhook(config.serve.webhook);
+
+  const log = (line: string): void => output.note(`pawl: ${harmless(line)}`);
+  const stop = signalOnInterrupt(output, "Draining. Press Ctrl-C again to exit without waiting for runs.");
+  const metrics = new Metrics();
+  // Only the process that drives an execution hears its events, so a cluster's webhooks are its workers' to send.
+  let webhook: Webhook | undefined;
+  function observer(event: ExecutionEvent): void {
+    metrics.event(event);
+    webhook?.hear(event);
+  }
+  const home = { path: project.home, chosen: true, commandLine: commandLineFor(project, script, process.env) };
+  const { runtime, worker } = await assembleMember(
+    config,
+    home,
+    { executor, observer },
+    { names, concurrency, warn: log },
+  );
+  try {
+    if (!worker) throw new Error("The worker has not started.");
+    webhook = config.serve?.webhook && new hooks.Webhook(config.serve.webhook, { runtime, metrics, log });
+    const probed = { health: worker.health, metrics: async () => (await worker.metrics()) + metrics.text(0) };
+    const probes = port === undefined ? undefined : await serveProbes(probed, flags.host, port);
+    if (json) output.jsonLine({ queues: worker.names, url: probes?.url });
+    else output.print(`Working on: ${worker.names.join(", ")}${probes ? `\nHealth and metrics: ${probes.url}` : ""}`);
+    if (!stop.aborted) await new Promise((resolve) => stop.addEventListener("abort", resolve));
+    await worker.drain();
+    if (webhook) await within(LAST_WEBHOOKS_MS, webhook.idle()).catch(() => {});
+    probes?.close();
+  } finally {
+    await runtime.close().catch(() => {});
+    await webhook?.close();
+  }
+  return EXIT.done;
+}
