@@ -8,6 +8,7 @@ import { build } from "esbuild";
 import { buildDebug } from "./build-debug.mjs";
 import { buildKernels } from "./build-kernels.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
+import { buildWeb } from "./build-web.mjs";
 import { inlineLibraries } from "./inline-libraries.mjs";
 import { notices } from "./notices.mjs";
 
@@ -16,6 +17,7 @@ rmSync("dist", { recursive: true, force: true });
 await buildSandbox();
 await buildKernels();
 await buildDebug();
+await buildWeb();
 await build({
   entryPoints: ["src/environment/local/sweep.ts"],
   outfile: "dist/sweep.cjs",

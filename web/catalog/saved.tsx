@@ -1,0 +1,156 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { SnippetSummary } from "../../src/api/lifecycle.ts";
+import { Code } from "../parts/code.tsx";
+import { Dialog, Field, jsonIn } from "../parts/dialog.tsx";
+import { Labelled } from "../parts/layout.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { Name, Time } from "../parts/text.tsx";
+import { Value } from "../parts/value.tsx";
+import { useCell } from "../state/cell.ts";
+import { act } from "../state/notices.ts";
+import { useResource } from "../state/resource.ts";
+import { goTo, linkTo } from "../state/route.ts";
+import { mayDecide, server } from "../state/server.ts";
+
+export function RulesTab(): JSX.Element {
+  const rules = useResource("rules", () => server().rule.list(), 5000);
+  const allowed = useCell(mayDecide);
+  return (
+    <Loaded from={rules}>
+      {(rows) =>
+        rows.length === 0 ? (
+          <Empty icon="check" title="No stored rules">
+            “Always allow” in the inbox stores one. The rules of <code>pawl.json</code> show as each tool's policy.
+          </Empty>
+        ) : (
+          <ul class="panel entries">
+            {rows.map(({ id, tool, principal, endpoint, by, at }) => (
+              <li key={id} class="entry">
+                <div class="grow">
+                  <strong>
+                    <Name text={tool} mono />
+                  </strong>
+                  <p class="meta">
+                    <Name text={principal ? `Always allowed for ${principal}` : "Always allowed"} />
+                    {endpoint && <Name text={endpoint} mono />}
+                    {by && <Name text={`Stored by ${by}`} />}
+                    <Time at={at} />
+                  </p>
+                </div>
+                {allowed && (
+                  <button
+                    type="button"
+                    class="button wary"
+                    onClick={() => act("Rule removed", () => server().rule.remove(id))}
+                  >
+                    Remove
+                  </button>
+                )}
+              </li>
+            ))}
+          </ul>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function SnippetBody({ snippet: { name, version, input, executionId } }: { snippet: SnippetSummary }): JSX.Element {
+  const whole = useResource(`${name} ${version}`, () => server().snippet.show(name));
+  const [open, setOpen] = useState<"run" | "remove">();
+  const allowed = useCell(mayDecide);
+  const close = (): void => setOpen(undefined);
+
+  async function run(form: FormData): Promise<string> {
+    goTo("executions", (await server().atOnce.runSnippet(name, { input: jsonIn(form, "input") })).id);
+    return "Started";
+  }
+  async function remove(): Promise<string> {
+    await server().snippet.remove(name);
+    return "Snippet removed";
+  }
+
+  return (
+    <>
+      <Loaded from={whole}>{({ code }) => <Code text={code} numbered />}</Loaded>
+      <div class="row padded">
+        <button type="button" class="button primary" onClick={() => setOpen("run")}>
+          Run
+        </button>
+        {allowed && (
+          <button type="button" class="button wary" onClick={() => setOpen("remove")}>
+            Remove
+          </button>
+        )}
+        <a class="push" href={linkTo("executions", executionId)}>
+          Where it came from
+        </a>
+      </div>
+      {open === "run" && (
+        <Dialog title="Run the snippet" verb="Run" onSubmit={run} onClose={close}>
+          <Field label="Input, as JSON (optional)" name="input" rows={4} />
+          {input !== undefined && (
+            <Labelled label="It must fit">
+              <Value value={input} />
+            </Labelled>
+          )}
+        </Dialog>
+      )}
+      {open === "remove" && (
+        <Dialog title="Remove the snippet?" verb="Remove" danger onSubmit={remove} onClose={close}>
+          <p>
+            Programs will no longer find <Name text={name} mono />.
+          </p>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function SnippetRow({ snippet }: { snippet: SnippetSummary }): JSX.Element {
+  const [open, setOpen] = useState(false);
+  return (
+    <li>
+      <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary class="entry">
+          <span class="grow">
+            <strong>
+              <Name text={snippet.name} mono />
+            </strong>
+            <span class="muted about">
+              <Name text={snippet.description} />
+            </span>
+          </span>
+          <span class="meta">
+            <Name text={snippet.connectors.join(", ")} mono />
+            {snippet.principal && <Name text={`Only for ${snippet.principal}`} />}
+            <Time at={snippet.savedAt} />
+          </span>
+        </summary>
+        <div class="unfolded">{open && <SnippetBody snippet={snippet} />}</div>
+      </details>
+    </li>
+  );
+}
+
+export function SnippetsTab(): JSX.Element {
+  const snippets = useResource("snippets", () => server().snippet.list(), 5000);
+  return (
+    <Loaded from={snippets}>
+      {(rows) =>
+        rows.length === 0 ? (
+          <Empty icon="catalog" title="No snippets yet">
+            Open a completed execution and choose “Save as snippet”. Agents can then find it and run it.
+          </Empty>
+        ) : (
+          <ul class="panel entries">
+            {rows.map((snippet) => (
+              <SnippetRow key={snippet.name} snippet={snippet} />
+            ))}
+          </ul>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,129 @@
+import type { JSX } from "preact";
+import type { CallDetail, DecisionDetail, ExecutionDetail } from "../../src/api/execution.ts";
+import { Arguments } from "../parts/arguments.tsx";
+import { Badge } from "../parts/badge.tsx";
+import { duration, shortId } from "../parts/format.ts";
+import { Labelled } from "../parts/layout.tsx";
+import { Callout, Cause } from "../parts/states.tsx";
+import { LongText, Name, Time } from "../parts/text.tsx";
+import { linkTo } from "../state/route.ts";
+import type { Activity } from "./activity.ts";
+import { Stored } from "./stored.tsx";
+import { isCall, nameOf, type Span } from "./timeline.ts";
+
+const VERDICTS: Record<DecisionDetail["verdict"], string> = {
+  approve: "Approved",
+  reject: "Rejected",
+  retry: "Sent again",
+  result: "Resolved as done",
+  fail: "Resolved as failed",
+  answer: "Answered",
+};
+const STANDING = { run: " for this run", always: " from now on" };
+
+/** Who, or what, let a call go ahead. */
+export function Decisions({ call }: { call: CallDetail }): JSX.Element {
+  const { decisions, covered, reused, startedAt } = call;
+  return (
+    <ul class="muted">
+      {decisions.map(({ verdict, by, at, reason, standing, revert }) => (
+        <li key={at + verdict}>
+          {revert && "Its revert: "}
+          {VERDICTS[verdict]}
+          {standing && STANDING[standing]}
+          {by && [" by ", <Name key="by" text={by} />]}, <Time at={at} />
+          {reason && [": ", <LongText key="reason" text={reason} />]}
+        </li>
+      ))}
+      {covered && (
+        <li>
+          Covered by a standing approval (<Name text={covered} />)
+        </li>
+      )}
+      {reused && (
+        <li>
+          Not sent again: reused from{" "}
+          <a href={`${linkTo("executions", reused.executionId)}?call=${reused.seq}`}>{shortId(reused.executionId)}</a>
+        </li>
+      )}
+      {decisions.length === 0 && !covered && !reused && <li>{startedAt ? "Allowed by policy" : "None"}</li>}
+    </ul>
+  );
+}
+
+interface InspectorProps {
+  execution: ExecutionDetail;
+  span: Span;
+  activity?: Activity;
+}
+
+function SoFar({ activity: { output, progress } }: { activity: Activity }): JSX.Element {
+  return (
+    <Labelled label="So far">
+      {progress && (
+        <p class="row">
+          {progress.total ? <progress aria-label="Progress" value={progress.progress} max={progress.total} /> : null}
+          <Name text={progress.message ?? ""} />
+        </p>
+      )}
+      {output && (
+        <p class="well padded mono">
+          <LongText text={output} />
+        </p>
+      )}
+    </Labelled>
+  );
+}
+
+const asArguments = (args: unknown): JSX.Element => <Arguments args={args} />;
+
+export function Inspector({ execution, span: { entry, start, end }, activity }: InspectorProps): JSX.Element {
+  const { seq, state } = entry;
+  const call = isCall(entry) ? entry : undefined;
+  const error = isCall(entry) ? entry.error && `${entry.error.code}: ${entry.error.message}` : entry.error;
+  const edited =
+    call?.originalArgs !== undefined || execution.artifacts.some(({ name }) => name === `${seq}.originalArgs`);
+  return (
+    <section class="inspector stack padded" aria-label="Selected call">
+      <header class="row">
+        <h3>
+          <Name text={nameOf(entry)} mono={isCall(entry)} />
+        </h3>
+        <Badge state={state} />
+        <span class="meta push">
+          <span>
+            {call ? "Call" : "Step"} {seq}
+          </span>
+          {call?.line !== undefined && <span>Line {call.line}</span>}
+          {start !== undefined && end !== undefined && <span>{duration(end - start)}</span>}
+        </span>
+      </header>
+      {call && (
+        <Labelled label={edited ? "Arguments, as edited" : "Arguments"}>
+          <Stored execution={execution} name={`${seq}.args`} value={call.args} view={asArguments} />
+        </Labelled>
+      )}
+      {edited && (
+        <Labelled label="As the program gave them">
+          <Stored execution={execution} name={`${seq}.originalArgs`} value={call?.originalArgs} view={asArguments} />
+        </Labelled>
+      )}
+      {activity && <SoFar activity={activity} />}
+      {state === "succeeded" && (
+        <Labelled label="Result">
+          <Stored execution={execution} name={`${seq}.result`} value={isCall(entry) ? entry.result : entry.value} />
+        </Labelled>
+      )}
+      {error && (
+        <Callout tone="bad">
+          <Cause message={error} />
+        </Callout>
+      )}
+      {call && (
+        <Labelled label="Decision">
+          <Decisions call={call} />
+        </Labelled>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,78 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { InputRequest } from "../../src/catalog/connector.ts";
+import { Arguments } from "../parts/arguments.tsx";
+import { Badge } from "../parts/badge.tsx";
+import { Code } from "../parts/code.tsx";
+import { count, shortId } from "../parts/format.ts";
+import { Labelled } from "../parts/layout.tsx";
+import { LongText, Name } from "../parts/text.tsx";
+import type { Item } from "./waiting.ts";
+
+const KINDS = { approval: "Needs approval", unknown: "Unknown outcome", input: "Asks for input" };
+
+function Request({ request: { message, url } }: { request: InputRequest }): JSX.Element {
+  return (
+    <blockquote>
+      <LongText text={message} />
+      {url && (
+        <p>
+          <span class="muted">It wants you to visit </span>
+          <span class="mono">
+            <LongText text={url} />
+          </span>
+        </p>
+      )}
+    </blockquote>
+  );
+}
+
+interface CardProps {
+  item: Item;
+  selected: boolean;
+  /** Absent when the viewer may not decide. */
+  onSelect?: () => void;
+  children: ComponentChildren;
+}
+
+export function Card({ item, selected, onSelect, children }: CardProps): JSX.Element {
+  const { action, execution } = item;
+  const { seq, kind, line, step, earlier = [] } = action;
+  return (
+    <article class={selected ? "card selected" : "card"} tabIndex={-1} data-key={item.key} aria-label={`Call ${seq}`}>
+      <header class="row">
+        {onSelect && <input type="checkbox" checked={selected} onChange={onSelect} aria-label={`Select call ${seq}`} />}
+        <h3>
+          <Name text={action.tool} mono />
+        </h3>
+        <Badge state={kind} label={action.revert ? "Unknown outcome of its revert" : KINDS[kind]} />
+        <span class="meta push">
+          {step && <Name text={step} />}
+          <span>Call {seq}</span>
+        </span>
+      </header>
+      {action.reason && (
+        <p class="muted">
+          Why it waits: <LongText text={action.reason} />
+        </p>
+      )}
+      {action.request && <Request request={action.request} />}
+      {(kind !== "input" || action.args !== undefined) && <Arguments args={action.args} />}
+      {earlier.length > 0 && (
+        <details class="callout wait">
+          <summary>An earlier attempt already made {count(earlier.length, "call")} of this tool</summary>
+          {earlier.map(({ origin, args }) => (
+            <Labelled key={origin} label={`Call ${origin.seq} of ${shortId(origin.executionId)}`}>
+              <Arguments args={args} />
+            </Labelled>
+          ))}
+        </details>
+      )}
+      {line !== undefined && (
+        <div class="origin">
+          <Code text={execution.code} numbered mark={line} around={0} />
+        </div>
+      )}
+      {children}
+    </article>
+  );
+}

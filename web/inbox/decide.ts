@@ -1,0 +1,49 @@
+// Every decision lists the numbers of its calls, so it cannot reach one that began to wait after the page was drawn.
+import type { ApproveOptions, RejectOptions, Resolution } from "../../src/api/runtime.ts";
+import { messageOf, PawlError } from "../../src/errors.ts";
+import { count } from "../parts/format.ts";
+import { server } from "../state/server.ts";
+import { type Item, markStale } from "./waiting.ts";
+
+export function byExecution(items: readonly Item[]): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(item.execution.id);
+    if (group) group.push(item);
+    else groups.set(item.execution.id, [item]);
+  }
+  return groups;
+}
+
+/** A refusal for one execution does not keep the decision from the others. */
+async function send(items: readonly Item[], decide: (id: string, seqs: number[]) => Promise<unknown>): Promise<void> {
+  const groups = byExecution(items);
+  const failures: unknown[] = [];
+  for (const [id, group] of groups) {
+    const seqs = group.map(({ action }) => action.seq);
+    await decide(id, seqs).catch((error: unknown) => failures.push(error));
+    markStale(id);
+  }
+  if (failures.length === 0) return;
+  if (failures.length === groups.size) throw failures[0];
+  const message = `${failures.length} of ${count(groups.size, "execution")} refused it: ${messageOf(failures[0])}`;
+  throw new PawlError("wrong_state", message, { hint: "The others took the decision." });
+}
+
+export function approve(items: readonly Item[], options: ApproveOptions = {}): Promise<void> {
+  return send(items, (id, seqs) => server().atOnce.approve(id, { ...options, seqs }));
+}
+
+export function reject(items: readonly Item[], options: RejectOptions): Promise<void> {
+  return send(items, (id, seqs) => server().atOnce.reject(id, { ...options, seqs }));
+}
+
+export function resolve(items: readonly Item[], resolution: Resolution): Promise<void> {
+  return send(items, async (id, seqs) => {
+    for (const seq of seqs) await server().atOnce.resolve(id, seq, resolution);
+  });
+}
+
+export function answer(item: Item, value: unknown): Promise<void> {
+  return send([item], (id) => server().atOnce.answer(id, item.action.seq, value));
+}

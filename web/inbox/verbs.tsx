@@ -1,0 +1,61 @@
+import type { JSX } from "preact";
+import type { PendingAction } from "../../src/api/execution.ts";
+import { AlwaysDialog, AnswerDialog, type DecisionProps, EditDialog, RejectDialog, ResolveDialog } from "./dialogs.tsx";
+import type { Item } from "./waiting.ts";
+
+export interface Verb {
+  name: string;
+  key: string;
+  kinds: PendingAction["kind"][];
+  look?: string;
+  /** It cannot be applied to several calls together. */
+  single?: boolean;
+  /** Without one, the verb approves at once. */
+  dialog?: (props: DecisionProps) => JSX.Element;
+  forRun?: boolean;
+}
+
+export const VERBS: readonly Verb[] = [
+  { name: "Approve", key: "a", kinds: ["approval"], look: "primary" },
+  { name: "Edit", key: "e", kinds: ["approval"], single: true, dialog: EditDialog },
+  { name: "Allow for this run", key: "f", kinds: ["approval"], forRun: true },
+  { name: "Always allow", key: "w", kinds: ["approval"], dialog: AlwaysDialog },
+  { name: "Resolve", key: "o", kinds: ["unknown"], look: "primary", dialog: ResolveDialog },
+  { name: "Answer", key: "n", kinds: ["input"], look: "primary", single: true, dialog: AnswerDialog },
+  { name: "Reject", key: "r", kinds: ["approval"], look: "wary", dialog: RejectDialog },
+  { name: "Decline", key: "r", kinds: ["input"], look: "wary", dialog: RejectDialog },
+];
+
+/** Those that fit every one of these calls. */
+export function verbsFor(items: readonly Item[]): Verb[] {
+  return VERBS.filter(
+    (verb) => !(verb.single && items.length > 1) && items.every(({ action }) => verb.kinds.includes(action.kind)),
+  );
+}
+
+interface VerbButtonsProps {
+  items: Item[];
+  disabled: boolean;
+  onChoose(verb: Verb, items: Item[]): void;
+}
+
+export function VerbButtons({ items, disabled, onChoose }: VerbButtonsProps): JSX.Element {
+  return (
+    <>
+      {verbsFor(items).map((verb) => (
+        <button
+          key={verb.name}
+          type="button"
+          class={`button ${verb.look ?? ""}`}
+          aria-disabled={disabled}
+          aria-keyshortcuts={verb.key}
+          // The second click of a double click could land on the next call's button.
+          onClick={(event) => event.detail <= 1 && onChoose(verb, items)}
+        >
+          {verb.name}
+          <span class="key" aria-hidden="true" data-key={verb.key} />
+        </button>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import { render } from "preact";
+import { App } from "./app.tsx";
+import { takeTokenFromAddress } from "./state/token.ts";
+
+takeTokenFromAddress();
+// Pasting the link into a tab that already shows the console changes only the fragment.
+addEventListener("hashchange", takeTokenFromAddress);
+
+const root = document.getElementById("console");
+if (root) render(<App />, root);

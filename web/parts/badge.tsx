@@ -1,0 +1,25 @@
+import type { JSX } from "preact";
+import { inWords } from "./format.ts";
+import { Name } from "./text.tsx";
+
+const WORDS = {
+  good: "completed succeeded applied ready allowed never",
+  busy: "running in_progress starting spawning restarting input",
+  wait: "paused waiting approval attention auth_required allowed_warning always sometimes degraded",
+  bad: "error failed rejected down killed timed_out",
+  odd: "unknown rolled_back reverted",
+};
+const TONES = new Map(Object.entries(WORDS).flatMap(([tone, words]) => words.split(" ").map((word) => [word, tone])));
+
+/** The class that colours a state. */
+export function toneOf(state: string): string {
+  return TONES.get(state) ?? "calm";
+}
+
+export function Badge({ state, label = inWords(state) }: { state: string; label?: string }): JSX.Element {
+  return (
+    <span class={`badge ${toneOf(state)}`}>
+      <Name text={label} />
+    </span>
+  );
+}

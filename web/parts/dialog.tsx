@@ -1,0 +1,146 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf, PawlError } from "../../src/errors.ts";
+import { announce } from "../state/notices.ts";
+import { refresh } from "../state/resource.ts";
+import { reported } from "../state/server.ts";
+import { Problem } from "./states.tsx";
+
+export function textIn(form: FormData, name: string): string {
+  return String(form.get(name) ?? "");
+}
+
+/** An empty field gives `undefined`. */
+export function jsonIn(form: FormData, name: string): unknown {
+  const text = textIn(form, name).trim();
+  try {
+    return text === "" ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw new PawlError("invalid_argument", `That is not JSON: ${messageOf(error)}`, {
+      hint: 'Keys and text go in double quotes: {"like": "this"}.',
+    });
+  }
+}
+
+interface FormProps {
+  /** Resolves with the words that say it is done. What it throws is shown in the form, which keeps what was typed. */
+  onSubmit(form: FormData): Promise<string>;
+  verb: string;
+  danger?: boolean;
+  /** Other buttons. */
+  beside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Form({ onSubmit, verb, danger, beside, children }: FormProps): JSX.Element {
+  const [state, setState] = useState<{ busy?: boolean; error?: unknown }>({});
+
+  async function submit(event: JSX.TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    if (state.busy) return;
+    const form = new FormData(event.currentTarget);
+    setState({ busy: true });
+    try {
+      announce(await reported(() => onSubmit(form)));
+      setState({});
+    } catch (error) {
+      setState({ error });
+    }
+    refresh();
+  }
+
+  function press(event: JSX.TargetedKeyboardEvent<HTMLFormElement>): void {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.currentTarget.requestSubmit();
+  }
+
+  return (
+    <form class="stack" onSubmit={submit} onKeyDown={press}>
+      {children}
+      {state.error !== undefined && <Problem error={state.error} />}
+      <div class="row end">
+        {beside}
+        <button type="submit" class={danger ? "button danger" : "button primary"} aria-disabled={state.busy}>
+          {verb}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+interface ModalProps {
+  title: string;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+export function Modal({ title, onClose, children }: ModalProps): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing it before it is removed gives the focus back to what opened it.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <h2 id={id}>{title}</h2>
+      {children}
+    </dialog>
+  );
+}
+
+/** A form in a dialog, which closes once it has gone through. */
+export function Dialog({ title, onClose, onSubmit, children, ...form }: ModalProps & FormProps): JSX.Element {
+  async function submit(data: FormData): Promise<string> {
+    const done = await onSubmit(data);
+    onClose();
+    return done;
+  }
+  const back = (
+    <button type="button" class="button" onClick={onClose}>
+      Go back
+    </button>
+  );
+  return (
+    <Modal title={title} onClose={onClose}>
+      <Form {...form} onSubmit={submit} beside={back}>
+        {children}
+      </Form>
+    </Modal>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  name: string;
+  initial?: string;
+  placeholder?: string;
+  required?: boolean;
+  /** Makes it a field for code. */
+  rows?: number;
+}
+
+export function Field({ label, initial, rows, ...field }: FieldProps): JSX.Element {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {rows ? (
+        <textarea id={id} {...field} rows={rows} defaultValue={initial} spellcheck={false} autocapitalize="off" />
+      ) : (
+        <input id={id} {...field} type="text" defaultValue={initial} autocomplete="off" />
+      )}
+    </div>
+  );
+}
+
+export function Check({ name, label }: { name: string; label: string }): JSX.Element {
+  return (
+    <label class="check">
+      <input type="checkbox" name={name} /> {label}
+    </label>
+  );
+}

@@ -1,0 +1,37 @@
+import type { JSX } from "preact";
+import { VERBS } from "./inbox/verbs.tsx";
+import { Modal } from "./parts/dialog.tsx";
+
+const KEYS = [
+  ["j", "Next waiting call"],
+  ["k", "Previous waiting call"],
+  ["x", "Select the call"],
+  ["*", "Select all"],
+  ...VERBS.map(({ key, name }) => [key, name]),
+  ["Ctrl Enter", "Send a form"],
+  ["Esc", "Close, or clear the selection"],
+  ["1 to 4", "Go to a section"],
+  ["?", "Show this list"],
+];
+
+export function Shortcuts({ onClose }: { onClose(): void }): JSX.Element {
+  return (
+    <Modal title="Keyboard shortcuts" onClose={onClose}>
+      <dl class="shortcuts">
+        {KEYS.map(([key, meaning]) => (
+          <div key={meaning}>
+            <dt>{meaning}</dt>
+            <dd>
+              <kbd>{key}</kbd>
+            </dd>
+          </div>
+        ))}
+      </dl>
+      <div class="row end">
+        <button type="button" class="button" onClick={onClose}>
+          Close
+        </button>
+      </div>
+    </Modal>
+  );
+}
