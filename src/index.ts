@@ -91,4 +91,5 @@ export type { WorkspaceSettings } from "./setup/workspace-settings.ts";
 export { createDiskArtifactStore } from "./stores/artifacts/disk.ts";
 export { createMemoryArtifactStore } from "./stores/artifacts/memory.ts";
 export { createMemoryStore } from "./stores/memory.ts";
+export { openPostgresStore, type PostgresStore, type PostgresStoreOptions } from "./stores/postgres/store.ts";
 export { decode, encode } from "./values/codec.ts";

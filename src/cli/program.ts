@@ -37,6 +37,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["login", () => import("./commands/login.ts")],
   ["import", () => import("./commands/import.ts")],
   ["trust", () => import("./commands/trust.ts")],
+  ["migrate", () => import("./commands/migrate.ts")],
   ["doctor", () => import("./commands/doctor.ts")],
   ["watch", () => import("./commands/watch.ts")],
 ]);

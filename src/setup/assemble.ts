@@ -10,6 +10,7 @@ import type { ArtifactStore } from "../journal/artifact-store.ts";
 import type { Store } from "../journal/store.ts";
 import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
 import { createDiskArtifactStore } from "../stores/artifacts/disk.ts";
+import { refuseMoved } from "../stores/postgres/move/moved.ts";
 import type { PostgresStore } from "../stores/postgres/store.ts";
 import { withOnlyTools } from "./only-tools.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
@@ -139,7 +140,14 @@ function refuseSharedNames(config: Config, connectors: readonly Connector[]): vo
 
 async function openStore(home: string): Promise<Store> {
   const { openSqliteStore } = await import("../stores/sqlite/store.ts");
-  return openSqliteStore(prepareStateFolder(home));
+  const store = await openSqliteStore(prepareStateFolder(home));
+  try {
+    await refuseMoved(store, home);
+    return store;
+  } catch (thrown) {
+    await store.close();
+    throw thrown;
+  }
 }
 
 async function openShared(url: string): Promise<PostgresStore> {

@@ -7,16 +7,21 @@ import type { Executor, Outcome } from "../../src/sandbox/executor.ts";
 import { Operator, receiptOf } from "./operator.ts";
 import { generateProgram } from "./programs.ts";
 import { seeded } from "./random.ts";
-import { type Fault, World } from "./world.ts";
+import { type Fault, type Stores, World } from "./world.ts";
 
 /**
  * Runs one generated program through the faults, checks it, and gives the number of store writes. With an odd seed the
  * program fails halfway and is repaired, and then the whole chain is rolled back.
  */
-export async function simulate(seed: number, executor: Executor, faults: readonly Fault[] = []): Promise<number> {
+export async function simulate(
+  seed: number,
+  executor: Executor,
+  faults: readonly Fault[] = [],
+  stores?: Stores,
+): Promise<number> {
   const random = seeded(seed);
   const code = generateProgram(random);
-  const world = new World(random, executor, faults);
+  const world = new World(random, executor, faults, stores);
   const operator = new Operator(world, random);
   const label = `seed ${seed}, ${JSON.stringify(faults)}`;
   const repairs = seed % 2 === 1;

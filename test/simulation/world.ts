@@ -2,6 +2,7 @@ import type { Runtime } from "../../src/api/runtime.ts";
 import { type CallContext, type Connector, ToolError } from "../../src/catalog/connector.ts";
 import { createEngine } from "../../src/engine/engine.ts";
 import { PawlError } from "../../src/errors.ts";
+import type { ArtifactStore } from "../../src/journal/artifact-store.ts";
 import type { Clock } from "../../src/journal/clock.ts";
 import type { Store } from "../../src/journal/store.ts";
 import type { Executor, Pass } from "../../src/sandbox/executor.ts";
@@ -43,6 +44,11 @@ interface Flight {
   reject(error: unknown): void;
 }
 
+/** Gives empty stores whose leases go by this clock. */
+export type Stores = (clock: Clock) => { store: Store; artifacts: ArtifactStore };
+
+const inMemory: Stores = (clock) => ({ store: createMemoryStore({ clock }), artifacts: createMemoryArtifactStore() });
+
 const never = (): Promise<never> => new Promise(() => {});
 
 /** A store, a clock and an outside service that outlive the processes that use them. Only the seed decides the order. */
@@ -53,7 +59,7 @@ export class World {
   readonly reverted = new Map<string, number>();
   readonly named = new Map<string, number>();
   readonly store: Store;
-  readonly artifacts = createMemoryArtifactStore();
+  readonly artifacts: ArtifactStore;
   writes = 0;
   #now = 1_700_000_000_000;
   #timers: { at: number; fire: () => void }[] = [];
@@ -65,11 +71,13 @@ export class World {
   readonly #executor: Executor;
   readonly #faults: readonly Fault[];
 
-  constructor(random: Random, executor: Executor, faults: readonly Fault[]) {
+  constructor(random: Random, executor: Executor, faults: readonly Fault[], stores: Stores = inMemory) {
     this.#random = random;
     this.#executor = executor;
     this.#faults = faults;
-    this.store = createMemoryStore({ clock: { now: () => this.#now, after: () => () => {} } });
+    const { store, artifacts } = stores({ now: () => this.#now, after: () => () => {} });
+    this.store = store;
+    this.artifacts = artifacts;
   }
 
   get crashed(): boolean {
@@ -203,9 +211,19 @@ export class World {
     return new Proxy(store, {
       get: (_store, name: string) => {
         const method = (...args: unknown[]) => Reflect.apply(Object(store)[name], store, args);
-        return name === "subscribe" ? method : (...args: unknown[]) => operate(name, () => method(...args));
+        return name === "subscribe"
+          ? method
+          : (...args: unknown[]) => operate(name, () => this.#waitFor(method(...args) as Promise<unknown>));
       },
     });
+  }
+
+  /** The world stands still while a store that is outside this process answers. */
+  #waitFor(work: Promise<unknown>): Promise<unknown> {
+    const done = (): void => void this.#busy.delete(work);
+    this.#busy.add(work);
+    work.then(done, done);
+    return work;
   }
 
   #executorOf(process: Process): Executor {

@@ -54,10 +54,13 @@ async function freePort(): Promise<number> {
 }
 
 /** A server of its own in a temporary folder, on loopback, with durability as it is by default. */
-export async function startPostgres(settings: Record<string, string | number> = {}): Promise<Postgres> {
+export async function startPostgres(
+  settings: Record<string, string | number> = {},
+  parent: string = tmpdir(),
+): Promise<Postgres> {
   const programs = programsFolder();
   const user = serverUser();
-  const folder = mkdtempSync(join(tmpdir(), "pawl-postgres-"));
+  const folder = mkdtempSync(join(parent, "pawl-postgres-"));
   const [data, passwordFile] = [join(folder, "data"), join(folder, "password")];
   const password = randomBytes(12).toString("hex");
   writeFileSync(passwordFile, password);

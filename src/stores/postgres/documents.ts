@@ -34,6 +34,15 @@ export async function listDocuments(query: Query, namespace: string): Promise<St
   return (await query(LIST, [quote(namespace)])).rows.map(documentOf).sort(byKey);
 }
 
+/** False, with nothing written, when the key is taken. */
+export async function insertDocument(
+  query: Query,
+  namespace: string,
+  { key, value, version }: StoredDocument,
+): Promise<boolean> {
+  return (await query(INSERT, [...place(namespace, key), quote(key), version, value])).count === 1;
+}
+
 export async function putDocument(
   query: Query,
   namespace: string,
@@ -41,11 +50,8 @@ export async function putDocument(
   value: string,
   ifVersion: number,
 ): Promise<boolean> {
-  const written =
-    ifVersion === 0
-      ? query(INSERT, [...place(namespace, key), quote(key), 1, value])
-      : query(UPDATE, [...place(namespace, key), ifVersion, value]);
-  return (await written).count === 1;
+  if (ifVersion === 0) return insertDocument(query, namespace, { key, value, version: 1 });
+  return (await query(UPDATE, [...place(namespace, key), ifVersion, value])).count === 1;
 }
 
 export async function removeDocument(
