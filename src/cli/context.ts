@@ -12,6 +12,8 @@ export interface Context {
   json: boolean;
   /** The value of `--config`. */
   configFile: string | undefined;
+  /** The value of `--server`, else of `$PAWL_SERVER`. */
+  server?: string;
   executor: Executor;
   /** The absolute path of the executable. */
   script: string;

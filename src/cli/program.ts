@@ -42,6 +42,8 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["watch", () => import("./commands/watch.ts")],
 ]);
 
+const LOCAL_ONLY = "mcp serve worker token init exec-server login import trust doctor".split(" ");
+
 type Launch = Pick<Context, "executor" | "script">;
 
 /** Ends the process, since a tool may have left a timer or a socket open. */
@@ -68,6 +70,7 @@ async function dispatch(args: readonly string[], launch: Launch, output: Output,
   const program = new Command("pawl")
     .description("Run the programs that AI agents write: sandboxed, paused for approval, safe across a crash.")
     .option("--config <file>", "the config file (default: the nearest pawl.json)")
+    .option("--server <url>", 'work through "pawl serve", with the token in $PAWL_TOKEN (default: $PAWL_SERVER)')
     .option("--json", "print one JSON value on stdout, and never ask")
     .version(manifest.version)
     .addHelpText("after", "\nExit status: 0 done, 1 failed, rejected or cancelled, 2 wrong usage or config, 3 paused.")
@@ -77,8 +80,14 @@ async function dispatch(args: readonly string[], launch: Launch, output: Output,
 
   let status: ExitStatus = EXIT.done;
   const perform: Perform = async (work) => {
-    const options = program.opts<{ config?: string; json?: boolean }>();
-    status = await work({ ...launch, output, json: options.json ?? false, configFile: options.config });
+    const options = program.opts<{ config?: string; json?: boolean; server?: string }>();
+    if (options.server !== undefined && LOCAL_ONLY.includes(program.args[0] ?? "")) {
+      throw new PawlError("invalid_argument", `"pawl ${program.args[0]}" does not work through a server.`, {
+        hint: "Leave --server out, and give it on the server's machine if that is what you mean.",
+      });
+    }
+    const server = options.server ?? (process.env.PAWL_SERVER || undefined);
+    status = await work({ ...launch, output, json: options.json ?? false, configFile: options.config, server });
   };
   const named = COMMANDS.has(args[0] ?? "") ? args[0] : undefined;
   for (const [name, load] of COMMANDS) {
@@ -109,6 +118,8 @@ function reportError(thrown: unknown, output: Output, json: boolean): ExitStatus
     output.note(`${output.noteStyle.red("error:")} ${harmless(text)}`);
     if (hint) output.note(`hint: ${harmless(hint)}`);
   }
-  const ourFault = ["internal", "uncaught_exception", "artifact_damaged"].includes(code) || code.startsWith("store_");
+  const ourFault =
+    ["internal", "uncaught_exception", "artifact_damaged", "server_unreachable"].includes(code) ||
+    code.startsWith("store_");
   return ourFault ? EXIT.failed : EXIT.usage;
 }

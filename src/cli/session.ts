@@ -5,7 +5,7 @@ import { loadProject, type Project } from "../setup/project.ts";
 import { type CommandLine, commandLineFor } from "./command-line.ts";
 import type { Context } from "./context.ts";
 
-/** A command's context, with a runtime open on its project. */
+/** A command's context, with a runtime open on its project or on a server. */
 export interface Session extends Context {
   runtime: Runtime;
   project: Project;
@@ -17,12 +17,10 @@ export async function withSession<Result>(
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
   const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
-  const commandLine = commandLineFor(project, context.script, process.env);
-  const runtime = await assemble(
-    project.config,
-    { path: project.home, chosen: true, commandLine },
-    { executor: context.executor },
-  );
+  const { runtime, commandLine } =
+    context.server === undefined
+      ? await openHere(context, project)
+      : (await import("./remote.ts")).connect(context.server, project, context.script, process.env);
   try {
     return await work({
       ...context,
@@ -34,6 +32,12 @@ export async function withSession<Result>(
     // The report is out by now, and a fault in tidying up changes nothing in it.
     await runtime.close().catch(() => {});
   }
+}
+
+async function openHere(context: Context, project: Project): Promise<Pick<Session, "runtime" | "commandLine">> {
+  const commandLine = commandLineFor(project, context.script, process.env);
+  const home = { path: project.home, chosen: true, commandLine };
+  return { runtime: await assemble(project.config, home, { executor: context.executor }), commandLine };
 }
 
 /** Who decides. A container's user may have no name. */

@@ -1,5 +1,4 @@
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { EXACT, type Identity } from "../api/wire/protocol.ts";
 import { PawlError } from "../errors.ts";
 import type { ServeSettings } from "../setup/settings.ts";
@@ -19,7 +18,7 @@ export interface AppOptions extends ServeSettings {
   onFault(thrown: unknown): void;
 }
 
-type Env = { Variables: { operation?: string; identity: Identity } };
+type Env = { Variables: { operation?: string } };
 
 const NOBODY: Identity = { name: "nobody", role: "agent", principal: "", scope: [] };
 
@@ -33,7 +32,7 @@ export function createApp(services: Services, options: AppOptions): Hono<Env> {
     return token === undefined ? undefined : authenticate(token);
   }
 
-  function admit(context: Context, { access, name }: Pick<Route, "access" | "name">): Identity {
+  function admit(context: Context, { access, name }: Route): Identity {
     if (access === "anyone") return NOBODY;
     const identity = identify(context);
     if (!identity) {
@@ -45,25 +44,18 @@ export function createApp(services: Services, options: AppOptions): Hono<Env> {
     return identity;
   }
 
-  const limit = bodyLimit({
-    maxSize: maxBodyBytes,
-    onError() {
-      throw new PawlError("body_too_large", `The body is larger than ${maxBodyBytes} bytes.`, {
-        hint: "Send less, or raise serve.maxBodyBytes.",
-      });
-    },
-  });
-
   async function answer(context: Context<Env>, route: Route): Promise<Response> {
+    context.set("operation", route.name);
+    const identity = admit(context, route);
     const request = context.req.raw;
     const headers = new Headers();
     const reply = await route.handle({
       ...services,
-      identity: context.get("identity"),
+      identity,
       request,
       target: Object.values<string>(context.req.param())[0] ?? "",
       query: route.query && readQuery(route.query, request.url),
-      body: route.body && (await readBody(route.body, request)),
+      body: route.body && (await readBody(route.body, request, maxBodyBytes)),
       headers,
       stillAllowed: () => identify(context) !== undefined,
     });
@@ -79,18 +71,7 @@ export function createApp(services: Services, options: AppOptions): Hono<Env> {
     services.metrics.request(context.get("operation") ?? "other", context.res.status, performance.now() - began);
   });
   app.use(perimeter(options));
-  for (const route of ROUTES) {
-    app.on(
-      route.method,
-      route.path,
-      (context, next) => {
-        context.set("operation", route.name);
-        context.set("identity", admit(context, route));
-        return route.method === "GET" ? next() : limit(context, next);
-      },
-      (context) => answer(context, route),
-    );
-  }
+  for (const route of ROUTES) app.on(route.method, route.path, (context) => answer(context, route));
 
   const files = readConsole(options.web);
   app.notFound((context) => {

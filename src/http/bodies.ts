@@ -72,9 +72,33 @@ export function readQuery<Query>(schema: z.ZodType<Query>, url: string): Query {
   return parsed(schema, Object.fromEntries(entries), "query");
 }
 
+/** Refuses at the declared length, or, if there is none, at the first byte too many. */
+async function bytesOf(request: Request, maxBytes: number): Promise<ArrayBuffer | Uint8Array> {
+  function check(size: number): void {
+    if (size <= maxBytes) return;
+    throw new PawlError("body_too_large", `The body is larger than ${maxBytes} bytes.`, {
+      hint: "Send less, or raise serve.maxBodyBytes.",
+    });
+  }
+  const declared = request.headers.get("Content-Length");
+  if (declared !== null) {
+    check(Number(declared));
+    return request.arrayBuffer();
+  }
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  // Cancelling would close the connection before the refusal is sent.
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    check(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 /** No body is an empty object. Any type but the codec's is read as JSON, since `curl -d` calls that a form. */
-export async function readBody<Body>(schema: z.ZodType<Body>, request: Request): Promise<Body> {
-  const bytes = await request.arrayBuffer();
+export async function readBody<Body>(schema: z.ZodType<Body>, request: Request, maxBytes: number): Promise<Body> {
+  const bytes = await bytesOf(request, maxBytes);
   const read = request.headers.get("Content-Type")?.startsWith(EXACT) ? decode : JSON.parse;
   let given: unknown;
   try {

@@ -30,6 +30,13 @@ interface Desk {
 /** Few clients end their sessions. One whose session was dropped is told so, and starts another. */
 const MAX_SESSIONS = 1000;
 
+/** A gateway that shares its connectors is not told when their lists change, so it must not promise to tell. */
+function serverOf(gateway: Gateway, era: McpRequestContext["era"]): Server {
+  const server = gateway.server(era);
+  server.registerCapabilities({ tools: { listChanged: false }, prompts: { listChanged: false } });
+  return server;
+}
+
 /** MCP over streamable HTTP. Each identity has a gateway of its own, so no question or session passes between two. */
 export class McpDoor {
   readonly #runtime: Runtime;
@@ -71,7 +78,7 @@ export class McpDoor {
       },
       onsessionclosed: (ended) => void sessions.delete(ended),
     });
-    await gateway.server("legacy").connect(transport);
+    await serverOf(gateway, "legacy").connect(transport);
     return transport.handleRequest(request);
   }
 
@@ -87,7 +94,7 @@ export class McpDoor {
     const { createMcpHandler } = await import("@modelcontextprotocol/server");
     const caller = { principal, scope, by: `${name} (MCP client)`, mayDecide: role === "operator" };
     const gateway = await this.#options.gateway(this.#runtime, caller);
-    const modern = createMcpHandler(({ era }) => gateway.server(era), {
+    const modern = createMcpHandler(({ era }) => serverOf(gateway, era), {
       legacy: "reject",
       maxRequestBodySize: this.#options.maxBodyBytes,
     });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { SessionMeta, Sessions, SessionWriter } from "../api/session.ts";
 import type { Identity } from "../api/wire/protocol.ts";
 import { PawlError } from "../errors.ts";
+import { bounded } from "../session/bounds.ts";
 import type { Snapshot } from "../session/snapshot.ts";
 
 const SILENCE_MS = 60_000;
@@ -33,7 +34,7 @@ export class SessionWriters {
       throw new PawlError("not_found", "There is no such session writer.", { hint: "Open the session again." });
     }
     open.silence.refresh();
-    if (given.snapshot) open.writer.update(given.snapshot);
+    if (given.snapshot) open.writer.update(bounded(given.snapshot));
     await (given.close ? this.#close(key) : open.writer.flush());
   }
 

@@ -68,6 +68,10 @@ export function checkToken(token: string, source: string): string {
   });
 }
 
+export function storedOwnerToken(home: string): string | undefined {
+  return readText(ownerTokenFile(home));
+}
+
 /** Made at the first start and kept, so that links and scripts outlive a restart. */
 export function ownerToken(home: string): string {
   const file = ownerTokenFile(home);

@@ -1,6 +1,7 @@
-// Each schema is checked against the interface that it describes.
+// The compiler holds each of these against what its routes return.
 import * as z from "zod";
 import { STATUSES } from "../../journal/store.ts";
+import { snapshotSchema } from "../../session/schema.ts";
 import type * as Catalog from "../catalog.ts";
 import type * as Run from "../execution.ts";
 import type * as Lifecycle from "../lifecycle.ts";
@@ -220,5 +221,5 @@ export const SessionSummary = z.object({
   live: z.boolean(),
   lifecycle: text,
 });
-export const SessionDetail = SessionSummary.extend({ snapshot: z.object({ lifecycle: text, seq: int }) });
+export const SessionDetail = SessionSummary.extend({ snapshot: snapshotSchema });
 export const SessionWriter = z.object({ writer: text });

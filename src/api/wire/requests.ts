@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { STATUSES } from "../../journal/store.ts";
-import type { Snapshot } from "../../session/snapshot.ts";
+import { snapshotSchema } from "../../session/schema.ts";
 
 const label = z.string().max(2000);
 const scope = z.array(label).max(20_000).describe("Globs of the tools that it may see.");
@@ -65,10 +65,7 @@ export const SessionOpening = z.strictObject({
   principal: label.optional(),
 });
 export const SessionWriting = z.strictObject({
-  snapshot: z
-    .looseObject({ lifecycle: z.string() })
-    .transform((snapshot) => snapshot as unknown as Snapshot)
-    .optional(),
+  snapshot: z.optional(snapshotSchema),
   close: z.boolean().optional(),
 });
 

@@ -37,7 +37,7 @@ export const define: DefineCommand = (command, perform) => {
           const such = Object.values(filters).some((filter) => filter !== undefined) ? "such " : "";
           if (json) output.json(executions);
           else if (rows.length > 0) output.print(table(["ID", "STATUS", "STARTED", "DESCRIPTION"], rows));
-          else output.note(`No ${such}executions in ${harmlessLine(project.home)}.`);
+          else output.note(`No ${such}executions in ${harmlessLine(context.server ?? project.home)}.`);
           return EXIT.done;
         });
       }),

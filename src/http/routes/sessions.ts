@@ -3,7 +3,7 @@ import type { SessionDetail } from "../../api/session.ts";
 import * as replies from "../../api/wire/replies.ts";
 import * as requests from "../../api/wire/requests.ts";
 import { PawlError } from "../../errors.ts";
-import { listedPrincipal, operatorsOnly } from "../access.ts";
+import { listedPrincipal } from "../access.ts";
 import { type Call, pageFrom, type Route, route } from "../route.ts";
 import { cursorOf, EVENT_STREAM, eventStream, RESUMES } from "../streams.ts";
 
@@ -65,10 +65,8 @@ export const SESSION_ROUTES: Route[] = [
     body: requests.SessionOpening,
     reply: replies.SessionWriter,
     status: 201,
-    async handle({ runtime, writers, identity, body }) {
+    async handle({ writers, identity, body }) {
       const principal = listedPrincipal(identity, body.principal) ?? identity.principal;
-      const earlier = (await runtime.session.list()).find(({ id }) => id === body.id);
-      operatorsOnly(identity, "carry on another's session", earlier && earlier.principal !== principal);
       return { writer: await writers.open(identity, { ...body, principal }) };
     },
   }),

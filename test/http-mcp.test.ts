@@ -1,0 +1,42 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { AGENT_TOKEN, serve, servedProject, TOKEN } from "./support/serve.ts";
+
+const PAY = { name: "run_code", arguments: { code: "return await bank.transfer({ amount: 5 })", description: "pay" } };
+
+describe.each(["legacy", "auto"] as const)("with %s negotiation", (mode) => {
+  /** A client whose user says yes to everything. */
+  async function connect(url: string, token: string) {
+    const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode } };
+    const client = new Client({ name: "test", version: "1" }, options);
+    client.setRequestHandler("elicitation/create", ({ params }) => {
+      const [field = ""] = Object.keys("requestedSchema" in params ? params.requestedSchema.properties : {});
+      return { action: "accept", content: { [field]: "once" } };
+    });
+    const requestInit = { headers: { Authorization: `Bearer ${token}` } };
+    const transport = new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit });
+    await client.connect(transport);
+    onTestFinished(() => client.close());
+    return { client, transport };
+  }
+
+  test("an operator's client is asked to approve, and an agent's is not", async () => {
+    const { url, project, operator, request } = await serve();
+    const agent = await connect(url, AGENT_TOKEN);
+    expect(JSON.stringify(await agent.client.callTool(PAY))).toContain(`--server ${url}`);
+    expect(await operator.list()).toMatchObject([{ status: "paused", principal: "agent" }]);
+    expect(project.ledger()).toEqual([]);
+    await (await connect(url, TOKEN)).client.callTool(PAY);
+    expect(project.ledger()).toEqual(["transfer 5"]);
+    const headers = { "Mcp-Session-Id": agent.transport.sessionId ?? "none" };
+    expect((await request("DELETE /mcp", TOKEN, undefined, headers)).status).toBe(404);
+  });
+
+  test("the limits on runs at once and on a body hold over MCP too", async () => {
+    const { url, operator } = await serve(servedProject({ serve: { maxRuns: 1, maxBodyBytes: 2000 } }));
+    await operator.atOnce.run("await bank.wait()");
+    const { client } = await connect(url, AGENT_TOKEN);
+    expect(JSON.stringify(await client.callTool(PAY))).toContain("limit of 1 runs");
+    await expect(client.callTool({ name: "search", arguments: { query: "x".repeat(3000) } })).rejects.toThrow(/large/i);
+  });
+});

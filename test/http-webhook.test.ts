@@ -1,0 +1,71 @@
+import { createHmac } from "node:crypto";
+import { on, once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { Metrics } from "../src/http/metrics.ts";
+import { Webhook } from "../src/http/webhook.ts";
+import { collect, serve, servedProject } from "./support/serve.ts";
+
+const SECRET = "a secret of some length";
+
+async function receiver() {
+  const server = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close().closeAllConnections());
+  await once(server, "listening");
+  const requests = on(server, "request");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`,
+    /** Answers the next message with this status. */
+    async take(status: number) {
+      const [request, response] = (await requests.next()).value;
+      const body = await text(request);
+      response.writeHead(status).end();
+      return { headers: request.headers, body };
+    },
+  };
+}
+
+test("a signed message tells of a pause, again after a failure, and of an end that another process decided", async () => {
+  const { url, take } = await receiver();
+  const { agent, project } = await serve(servedProject({ serve: { webhook: { url, secret: SECRET } } }));
+  const { id } = await agent.run("await bank.transfer({ amount: 12345.5 })");
+  const [failed, { headers, body }] = [await take(500), await take(204)];
+  expect([failed.headers["webhook-id"], failed.body]).toEqual([headers["webhook-id"], body]);
+  const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${body}`;
+  expect(headers["webhook-signature"]).toBe(`v1,${createHmac("sha256", SECRET).update(signed).digest("base64")}`);
+  const pending = [{ seq: 1, kind: "approval", tool: "bank.transfer" }];
+  expect(JSON.parse(body)).toMatchObject({ type: "execution.paused", data: { id, principal: "agent", pending } });
+  expect(body).not.toContain("12345.5");
+
+  await project.pawl("approve", id);
+  expect(JSON.parse((await take(200)).body)).toMatchObject({
+    type: "execution.ended",
+    data: { id, status: "completed" },
+  });
+});
+
+test("a message is given up after its last attempt, and one that finds the queue full is dropped", async () => {
+  const { url, take } = await receiver();
+  const { operator: runtime } = await serve();
+  const events = await collect(runtime.events((await runtime.run("")).id));
+  const [metrics, logged] = [new Metrics(), [] as string[]];
+  const options = { url, secret: SECRET, delaysMs: [0], maxWaiting: 1 };
+  const webhook = new Webhook(options, { runtime, metrics, log: (line) => logged.push(line) });
+  for (const event of [...events, ...events]) webhook.hear(event);
+  await take(503);
+  await take(503);
+  await webhook.idle();
+  expect(logged).toEqual([expect.stringContaining("it answered 503")]);
+  for (const outcome of ["retried", "failed", "dropped"]) expect(metrics.text(0)).toContain(`{outcome="${outcome}"} 1`);
+});
+
+test("a webhook's secret that is not set stops the server, and no other command", async () => {
+  const project = servedProject({ serve: { webhook: { url: "http://127.0.0.1:1/", secret: `\${HOOK_SECRET}` } } });
+  expect(await project.pawl("serve", "--port", "0")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("HOOK_SECRET"),
+  });
+  expect((await project.pawl("list")).status).toBe(0);
+});
