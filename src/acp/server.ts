@@ -26,7 +26,7 @@ const CAPABILITIES: InitializeResponse["agentCapabilities"] = {
   loadSession: true,
   promptCapabilities: { image: true, embeddedContext: true },
   mcpCapabilities: { http: true, sse: true },
-  sessionCapabilities: { list: {}, resume: {}, close: {} },
+  sessionCapabilities: { list: {}, resume: {}, close: {}, delete: {} },
 };
 
 export interface AcpOptions {
@@ -64,7 +64,11 @@ async function folderOf(cwd: string): Promise<string> {
   throw new PawlError("invalid_argument", `"cwd" is not the absolute path of a folder: ${cwd.slice(0, 200)}.`);
 }
 
-async function list(options: AcpOptions, { cwd, cursor }: ListSessionsRequest): Promise<ListSessionsResponse> {
+async function list(
+  options: AcpOptions,
+  folders: Map<string, string>,
+  { cwd, cursor }: ListSessionsRequest,
+): Promise<ListSessionsResponse> {
   if (cursor && !/^\d{1,9}$/.test(cursor)) throw new PawlError("invalid_argument", "That cursor is not one of Pawl's.");
   const folder = await folderOf(cwd ?? options.cwd);
   const host = await options.open(folder, []);
@@ -72,14 +76,28 @@ async function list(options: AcpOptions, { cwd, cursor }: ListSessionsRequest): 
   const sessions = all
     .filter((each) => !cwd || each.cwd === folder)
     .map(({ id, title, updatedAt, cwd }) => ({ sessionId: id, cwd: cwd ?? folder, title, updatedAt }));
+  for (const { sessionId } of sessions) folders.set(sessionId, folder);
   const end = Number(cursor ?? 0) + PAGE;
   return { sessions: sessions.slice(end - PAGE, end), ...(end < sessions.length && { nextCursor: String(end) }) };
+}
+
+/** Takes only a whole id. One that is already gone is no error. */
+async function remove(options: AcpOptions, folder: string, id: string): Promise<void> {
+  const host = await options.open(folder, []);
+  try {
+    const all = await host.agent.list({ limit: Number.MAX_SAFE_INTEGER });
+    if (all.some((each) => each.id === id)) await host.agent.remove(id);
+  } finally {
+    await host.close();
+  }
 }
 
 /** Serves one client until it leaves or `signal` aborts, and then closes its sessions. Gives what ended it. */
 export async function serveAcp(options: AcpOptions): Promise<unknown> {
   const sessions = new Map<string, Session>();
   const openings = new Set<Promise<Session>>();
+  /** The folder whose store holds each conversation that the client has been told of. */
+  const folders = new Map<string, string>();
   let capabilities: ClientCapabilities = {};
 
   function named(id: string): Session {
@@ -105,6 +123,7 @@ export async function serveAcp(options: AcpOptions): Promise<unknown> {
     try {
       const session = await Session.open(host, { client, capabilities }, sessionId);
       sessions.set(session.id, session);
+      folders.set(session.id, folder);
       return session;
     } catch (thrown) {
       await host.close();
@@ -145,7 +164,13 @@ export async function serveAcp(options: AcpOptions): Promise<unknown> {
       }),
     )
     .onRequest(on.resume, ({ params }) => answer(async () => choicesOf(await open(params, connection.client))))
-    .onRequest(on.list, ({ params }) => answer(() => list(options, params)))
+    .onRequest(on.list, ({ params }) => answer(() => list(options, folders, params)))
+    .onRequest(on.delete, ({ params: { sessionId } }) =>
+      answer(async () => {
+        await close(sessionId);
+        await remove(options, folders.get(sessionId) ?? options.cwd, sessionId);
+      }),
+    )
     .onRequest(on.close, ({ params }) => answer(() => close(named(params.sessionId).id)))
     .onRequest(on.setMode, ({ params }) => answer(() => named(params.sessionId).set("mode", params.modeId)))
     .onRequest(on.setConfigOption, ({ params }) =>

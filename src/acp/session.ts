@@ -9,6 +9,7 @@ import {
 import type { Conversation, Decision, Interface, Question, TurnResult } from "../agent/contract.ts";
 import { seeThrough } from "../agent/see-through.ts";
 import { PawlError } from "../errors.ts";
+import { needsLogin } from "../session/snapshot.ts";
 import { DEFAULT_EFFORT, modesOf, optionsOf } from "./choices.ts";
 import { Feed } from "./feed.ts";
 import type { Host } from "./host.ts";
@@ -121,7 +122,7 @@ export class Session {
   }
 
   async #stopReason({ reason, detail, executionId }: TurnResult): Promise<StopReason> {
-    if (this.#conversation.status.lifecycle === "auth_required" && reason === "model_error") {
+    if (needsLogin(this.#conversation.status) && reason === "model_error") {
       throw RequestError.authRequired({ reason }, detail);
     }
     switch (reason) {

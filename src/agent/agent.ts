@@ -1,5 +1,5 @@
 import { PawlError } from "../errors.ts";
-import { Archive, listConversations } from "./archive.ts";
+import { Archive } from "./archive.ts";
 import { Background } from "./background.ts";
 import { Board } from "./board.ts";
 import { Choices, factsOf, oneOf } from "./choices.ts";
@@ -12,10 +12,14 @@ import {
   TOOL_MODES,
 } from "./contract.ts";
 import { OpenConversation } from "./conversation.ts";
+import { listConversations } from "./heads.ts";
 import { Questions } from "./questions.ts";
+import { pruneConversations, removeConversation } from "./removal.ts";
 import { agentTypes } from "./subagents.ts";
 
 export type * from "./contract.ts";
+
+const KEEP_DAYS = 30;
 
 function checkCount(name: string, count: number | undefined): void {
   if (count === undefined || (Number.isInteger(count) && count > 0)) return;
@@ -66,6 +70,14 @@ export function createAgent(options: AgentOptions): Agent {
     },
     create: (face = {}) => load(Archive.create(store, { principal, cwd, chosen: {} }), face),
     open: async (id, face = {}) => load(await Archive.open(store, principal, id), face),
+    remove: (id) => removeConversation(store, principal, id),
+    async prune({ keepDays = KEEP_DAYS, limit } = {}) {
+      checkCount("limit", limit);
+      if (!(typeof keepDays === "number" && keepDays >= 0)) {
+        throw new PawlError("invalid_argument", '"keepDays" must be a number, 0 or more.');
+      }
+      return pruneConversations(store, principal, keepDays, limit ?? Infinity);
+    },
     async close() {
       await Promise.all([...open].map((conversation) => conversation.close()));
     },

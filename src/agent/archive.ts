@@ -2,30 +2,23 @@
 import { randomBytes } from "node:crypto";
 import { PawlError } from "../errors.ts";
 import { systemClock } from "../journal/clock.ts";
-import { isKnownDead, newOwner } from "../journal/owner.ts";
-import type { Store, StoredDocument } from "../journal/store.ts";
-import type { ConversationSummary } from "./contract.ts";
+import { newOwner } from "../journal/owner.ts";
+import type { Store } from "../journal/store.ts";
 import type { Entry } from "./entries.ts";
+import {
+  busy,
+  type Chosen,
+  entriesOf,
+  FORMAT,
+  findFree,
+  HEADS,
+  type Head,
+  parsed,
+  SILENCE_MS,
+  stored,
+} from "./heads.ts";
 
-const HEADS = "conversations";
-const FORMAT = 1;
-/** A writer that has been silent for this long is taken to be gone. */
-const SILENCE_MS = 60_000;
 const KEY_DIGITS = 9;
-
-/** What a person chose in this conversation. It outranks the settings. */
-export interface Chosen {
-  mode?: string;
-  model?: string;
-  effort?: string | null;
-}
-
-interface Head extends ConversationSummary {
-  format: number;
-  principal?: string;
-  chosen: Chosen;
-  writer?: { owner: string; seenAt: number };
-}
 
 /** The entries of a conversation, or of one of its subagents. */
 export interface Log {
@@ -33,39 +26,6 @@ export interface Log {
   readonly entries: readonly Entry[];
   /** Resolves once the entry is on disk. */
   append(entry: Entry): Promise<void>;
-}
-
-/** JSON leaves these control characters as they are, and a store takes none. */
-function stored(value: Head | Entry): string {
-  return JSON.stringify(value).replace(/[\x7f-\x9f]/g, (found) => `\\u00${found.charCodeAt(0).toString(16)}`);
-}
-
-function parsed<Value>({ value }: StoredDocument, field: keyof Value & string): Value | undefined {
-  try {
-    const found = JSON.parse(value);
-    return typeof found[field] === "string" ? found : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function busy(id: string): PawlError {
-  return new PawlError("conversation_busy", `Conversation ${id} is open elsewhere.`, {
-    hint: "Close it there first, or start a new one.",
-  });
-}
-
-async function headsOf(store: Store, principal: string | undefined): Promise<{ head: Head; version: number }[]> {
-  return (await store.listDocuments(HEADS)).flatMap((document) => {
-    const head = parsed<Head>(document, "updatedAt");
-    return head && head.principal === principal ? [{ head, version: document.version }] : [];
-  });
-}
-
-export async function listConversations(store: Store, principal: string | undefined): Promise<ConversationSummary[]> {
-  return (await headsOf(store, principal))
-    .map(({ head: { id, title, cwd, createdAt, updatedAt } }) => ({ id, title, cwd, createdAt, updatedAt }))
-    .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
 }
 
 /** The one writer of a conversation. Each write first moves the head on, so one that was replaced cannot write. */
@@ -92,22 +52,7 @@ export class Archive {
   }
 
   static async open(store: Store, principal: string | undefined, prefix: string): Promise<Archive> {
-    const [found, other] = (await headsOf(store, principal)).filter(({ head }) => prefix && head.id.startsWith(prefix));
-    if (!found) {
-      throw new PawlError("not_found", `There is no conversation "${prefix.slice(0, 100)}".`, {
-        hint: "List the conversations to see their ids.",
-      });
-    }
-    if (other) {
-      throw new PawlError("ambiguous_id", `Several conversations start with "${prefix}".`, {
-        hint: "Give more of the id.",
-      });
-    }
-    const { id, writer, format } = found.head;
-    if (format > FORMAT) {
-      throw new PawlError("newer_format", `Conversation ${id} is from a newer Pawl.`, { hint: "Upgrade Pawl." });
-    }
-    if (writer && Date.now() - writer.seenAt < SILENCE_MS && !isKnownDead(writer.owner)) throw busy(id);
+    const found = await findFree(store, principal, prefix);
     const archive = new Archive(store, found.head, found.version);
     await archive.#writeHead();
     return archive;
@@ -128,7 +73,7 @@ export class Archive {
   }
 
   async log(id: string = this.#head.id): Promise<Log> {
-    const namespace = `conversation:${id}`;
+    const namespace = entriesOf(id);
     const keyOf = (index: number): string => String(index).padStart(KEY_DIGITS, "0");
     const entries = (await this.#store.listDocuments(namespace)).map((document, index) => {
       const entry = parsed<Entry>(document, "type");

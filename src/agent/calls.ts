@@ -1,12 +1,12 @@
 import type { ExecutionEvent } from "../api/execution.ts";
 import { PawlError } from "../errors.ts";
-import type { ModelReply } from "../model-tools/contract.ts";
+import type { ModelCallContext, ModelReply } from "../model-tools/contract.ts";
 import { textBlock } from "../model-tools/reply.ts";
 import type { Actor, Ending, Outcome } from "./actor.ts";
 import { type CallUpdate, endOf, innerUpdate, startOf } from "./call-view.ts";
 import { type OpenCall, openCalls } from "./entries.ts";
 import { consult } from "./hooks.ts";
-import { toolsetOf } from "./toolset.ts";
+import { isReadOnly, toolsetOf } from "./toolset.ts";
 
 const START_JOB = "shell.start";
 
@@ -40,6 +40,7 @@ async function execute(actor: Actor, call: OpenCall, signal: AbortSignal): Promi
       "This call was started, but its record has been pruned. Find out what it did before repeating it.",
     );
   }
+  if (name === "cancel_run" && isReadOnly(actor)) return errorReply("You may only read, so you cannot cancel a run.");
   const toolset = await toolsetOf(actor, call.tools);
   const chores: Promise<unknown>[] = [];
   const running = new Map<string, unknown>();
@@ -70,15 +71,16 @@ async function execute(actor: Actor, call: OpenCall, signal: AbortSignal): Promi
     running.delete(update.id);
   }
 
-  const reply = await toolset.call(name, input, {
+  const context: ModelCallContext = {
     callId: key,
     idempotencyKey: key,
     signal,
     onEvent,
     onPause(execution) {
       // The mode speaks only for what this conversation started, and `wait_run` may name another's execution.
-      const mode = name === "wait_run" ? "ask" : actor.choices.mode;
-      const { bars } = toolset;
+      const isOurs = name !== "wait_run";
+      const mode = isOurs ? actor.choices.mode : "ask";
+      const bars = (tool: string): boolean => isOurs && toolset.bars(tool);
       return actor.questions.settle({
         execution,
         key,
@@ -90,7 +92,10 @@ async function execute(actor: Actor, call: OpenCall, signal: AbortSignal): Promi
         onEvent,
       });
     },
-  });
+  };
+  let reply = await toolset.call(name, input, context);
+  // Its tool may be out of reach by now. A refusal would hide what the execution did, and invite the model to repeat it.
+  if (call.executionId && !reply.execution) reply = await toolset.call("wait_run", { id: call.executionId }, context);
   await Promise.all(chores);
   if (reply.execution?.status === "paused" && !signal.aborted) return { deferred: reply.execution.id };
   for (const id of running.keys()) draw(actor, { type: "call_ended", id, parentId: key, status: "killed" });

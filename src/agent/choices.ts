@@ -2,9 +2,9 @@ import { nearest } from "../catalog/nearest.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import type { ModelFacts } from "../session/events.ts";
 import { EFFORTS, type Effort, effortWord, isOneOf } from "../session/words.ts";
-import type { Chosen } from "./archive.ts";
 import type { Board } from "./board.ts";
 import { type AgentOptions, PERMISSION_MODES, type PermissionMode } from "./contract.ts";
+import type { Chosen } from "./heads.ts";
 import type { ModelInfo } from "./model-port.ts";
 import { MODES } from "./modes.ts";
 
@@ -41,6 +41,8 @@ export class Choices {
   mode: PermissionMode;
   model: ModelInfo;
   effort: Effort | undefined;
+  /** No request goes to any provider. It is not stored. */
+  isLoggedOut = false;
   readonly #options: AgentOptions;
   readonly #board: Board;
   readonly #canEdit: boolean;

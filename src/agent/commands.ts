@@ -11,6 +11,8 @@ const BUILT_IN = [
   { name: "agents", description: "List the agent types", inputHint: null },
   { name: "compact", description: "Put notes in place of the history", inputHint: "[what to keep]" },
   { name: "handoff", description: "Go on in a fresh conversation, with a note", inputHint: "[what comes next]" },
+  { name: "logout", description: "Stop using the keys, and send nothing to any model", inputHint: null },
+  { name: "login", description: "Use the keys again", inputHint: null },
 ] as const;
 
 export type BuiltIn = (typeof BUILT_IN)[number]["name"];
@@ -55,7 +57,7 @@ export function skillPrompt({ name, file, instructions }: Skill, rest: string): 
 
 /** The answer of a command that only tells how things stand. */
 export function answerOf(
-  name: Exclude<BuiltIn, "compact" | "handoff">,
+  name: Exclude<BuiltIn, "compact" | "handoff" | "login" | "logout">,
   status: Snapshot,
   listsChoices: boolean,
 ): string {

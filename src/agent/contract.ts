@@ -75,6 +75,8 @@ export interface AgentOptions {
   jobs?: JobSource;
   /** Globs of tools that only read though they do not say so: the config's `hints.readOnly`. */
   readOnlyTools?: readonly string[];
+  /** Connectors whose tools are not taken at their word that they only read. The runtime does not tell which they are. */
+  untrusted?: readonly string[];
   hooks?: AgentHooks;
   /** Faults of the config that did not stop the start. */
   settingsErrors?: readonly SettingsError[];
@@ -126,7 +128,7 @@ export interface Interface {
 }
 
 export interface TurnResult {
-  /** A missing or refused key gives `model_error`, with the lifecycle `auth_required`. */
+  /** A missing or refused key gives `model_error`, with the lifecycle `auth_required`; `/logout`, with `logged_out`. */
   reason: TerminalReason;
   /** The model's last words, or a command's answer. */
   text: string;
@@ -184,6 +186,10 @@ export interface Agent {
   create(face?: Interface): Promise<Conversation>;
   /** By a unique prefix. Rejects with `not_found`, `ambiguous_id`, or `conversation_busy` if a live process has it. */
   open(id: string, face?: Interface): Promise<Conversation>;
+  /** Removes one with its subagents' histories, and gives its whole id. Rejects as `open` does. Its executions stay. */
+  remove(id: string): Promise<string>;
+  /** Removes those that are not open and were last used `keepDays` (30) ago, oldest first, and gives their ids. */
+  prune(options?: { keepDays?: number; limit?: number }): Promise<string[]>;
   /** Closes its open conversations. */
   close(): Promise<void>;
 }

@@ -3,15 +3,17 @@ import { messageOf, PawlError } from "../errors.ts";
 import { oneLine } from "../model-tools/tokens.ts";
 import type { Snapshot } from "../session/snapshot.ts";
 import type { Actor, Ending, Shared } from "./actor.ts";
-import { Archive, type Chosen, type Log } from "./archive.ts";
+import { Archive, type Log } from "./archive.ts";
 import { answerOf, type BuiltIn, findCommands, parseCommand, skillPrompt } from "./commands.ts";
 import { canCompact, compact, writeNotes } from "./compaction.ts";
 import { contextOf } from "./context.ts";
 import type { Conversation, Prompt, TurnOptions, TurnResult, Update } from "./contract.ts";
 import { type EntryOf, isUnfinished, lastEnding, lastWords, openCalls, textOf } from "./entries.ts";
+import type { Chosen } from "./heads.ts";
 import { historyOf } from "./history.ts";
 import { runTurn } from "./loop.ts";
 import { partsOf } from "./prompt.ts";
+import { LOGGED_OUT } from "./step.ts";
 import { Subagents } from "./subagents.ts";
 
 const TITLE_TOKENS = 24;
@@ -141,11 +143,12 @@ export class OpenConversation implements Conversation {
 
   /** Shows `work` as a turn in the status. */
   async #asTurn(work: () => Promise<Ending>): Promise<Ending> {
-    const { board } = this.#shared;
+    const { board, choices } = this.#shared;
     board.emit({ type: "turn_started" });
     try {
       const ending = await work();
       board.emit({ type: "turn_ended", reason: ending.reason, detail: ending.detail, at: Date.now() });
+      if (choices.isLoggedOut) board.emit({ type: "lifecycle", lifecycle: "logged_out", detail: LOGGED_OUT });
       return ending;
     } catch (thrown) {
       board.emit({ type: "lifecycle", lifecycle: "failed", detail: messageOf(thrown) });
@@ -169,9 +172,26 @@ export class OpenConversation implements Conversation {
 
   async #obey(name: BuiltIn, rest: string, signal: AbortSignal): Promise<TurnResult> {
     if (name === "compact" || name === "handoff") return this.#condense(name, rest, signal);
+    if (name === "logout") return this.#logOut();
+    if (name === "login") return this.#logIn();
     if (rest && name === "effort") await this.setEffort(rest === "default" ? null : rest);
     else if (rest && (name === "mode" || name === "model")) await this.#choose({ [name]: rest });
     return this.#say(answerOf(name, this.status, !rest));
+  }
+
+  #logOut(): TurnResult {
+    const { board, choices } = this.#shared;
+    choices.isLoggedOut = true;
+    board.emit({ type: "lifecycle", lifecycle: "logged_out", detail: LOGGED_OUT });
+    return this.#say(LOGGED_OUT);
+  }
+
+  #logIn(): TurnResult {
+    const { board, choices } = this.#shared;
+    if (!choices.isLoggedOut) return this.#say("Keys are read at the start. To use another, set it and start again.");
+    choices.isLoggedOut = false;
+    board.emit({ type: "lifecycle", lifecycle: "idle" });
+    return this.#say("The keys are in use again.");
   }
 
   #say(text: string): TurnResult {

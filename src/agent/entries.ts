@@ -71,6 +71,12 @@ export function awaitsModel(entries: readonly Entry[]): boolean {
   return entries.findLast(({ type }) => ["prompt", "note", "result", "answer"].includes(type))?.type !== "answer";
 }
 
+/** In all the turns since: those that news of background work started, and those picked up after a crash. */
+export function answersSincePrompt(entries: readonly Entry[]): number {
+  const at = entries.findLastIndex(({ type }) => type === "prompt");
+  return entries.slice(at + 1).filter(({ type }) => type === "answer").length;
+}
+
 /** The background subagents whose report the model has not had. */
 export function unreported(entries: readonly Entry[]): EntryOf<"launched">[] {
   const settled = new Set(entries.map((entry) => entry.type === "note" && entry.settles));

@@ -2,7 +2,7 @@ import type { Actor, Ending } from "./actor.ts";
 import { finishCalls } from "./calls.ts";
 import { canCompact, compact, refillsRapidly } from "./compaction.ts";
 import { contextOf, messagesOf, tokensIn } from "./context.ts";
-import { awaitsModel, lastWords } from "./entries.ts";
+import { answersSincePrompt, awaitsModel, lastWords } from "./entries.ts";
 import { consult } from "./hooks.ts";
 import type { StepAnswer } from "./model-port.ts";
 import { endingOf, type Step, takeStep } from "./step.ts";
@@ -72,6 +72,7 @@ async function work(actor: Actor, signal: AbortSignal): Promise<Ending> {
   const { log, card, background, options } = actor;
   const maxTurns = card?.type.maxTurns ?? options.settings?.maxTurns ?? DEFAULTS.maxTurns;
   const compactions: number[] = [];
+  const earlier = answersSincePrompt(log.entries);
   let answers = 0;
   let cutOffs = 0;
   let ending: Ending | undefined;
@@ -88,7 +89,8 @@ async function work(actor: Actor, signal: AbortSignal): Promise<Ending> {
       continue;
     }
     if (signal.aborted) return { reason: "aborted_streaming" };
-    if (answers >= maxTurns) return { reason: "max_turns", detail: `The limit of ${maxTurns} answers was reached.` };
+    if (earlier + answers >= maxTurns)
+      return { reason: "max_turns", detail: `The limit of ${maxTurns} answers was reached.` };
 
     const step = await ask(actor, signal);
     if (step === "full") {

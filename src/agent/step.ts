@@ -3,6 +3,8 @@ import { effortFor } from "./choices.ts";
 import type { StepAnswer, StepFailure, StepRequest } from "./model-port.ts";
 import { modelOf } from "./toolset.ts";
 
+export const LOGGED_OUT = "This conversation is logged out. /login takes the keys up again.";
+
 type Question = Pick<StepRequest, "system" | "messages" | "tools" | "signal">;
 
 /** `partial` is the text that had come before a failure. */
@@ -11,6 +13,7 @@ export type Step = StepAnswer | (StepFailure & { partial: string });
 /** One answer of the actor's model, with all that it means for the status. */
 export async function takeStep(actor: Actor, question: Question, isShown: boolean): Promise<Step> {
   const { board, card, choices, options } = actor;
+  if (choices.isLoggedOut) return { ok: false, reason: "auth_required", message: LOGGED_OUT, partial: "" };
   const model = modelOf(actor);
   let partial = "";
   const step = await options.models.streamStep({

@@ -27,7 +27,7 @@ export function isReadOnly({ choices, card }: Actor): boolean {
 
 /** Picks from the tools that the agent itself may see, so the result is never wider. Maps their names to their paths. */
 async function narrowed(actor: Actor): Promise<Map<string, string> | undefined> {
-  const { runtime, principal, scope, readOnlyTools = [] } = actor.options;
+  const { runtime, principal, scope, readOnlyTools = [], untrusted = [] } = actor.options;
   const [globs, readOnly] = [actor.card?.type.tools, isReadOnly(actor)];
   if (!globs && !readOnly) return undefined;
   const kept = new Map<string, string>();
@@ -40,7 +40,7 @@ async function narrowed(actor: Actor): Promise<Map<string, string> | undefined> 
     for (const tool of tools) {
       const original = `${name}.${tool.name}`;
       const fits = (glob: string): boolean => matchesGlob(glob, tool.path) || matchesGlob(glob, original);
-      const reads = tool.readOnly === true || readOnlyTools.some(fits);
+      const reads = (tool.readOnly === true && !untrusted.includes(name)) || readOnlyTools.some(fits);
       if ((reads || !readOnly) && (globs?.some(fits) ?? true)) kept.set(original, tool.path);
     }
   }

@@ -198,3 +198,8 @@ export const EMPTY_SNAPSHOT: Snapshot = {
 export function isWatching(monitor: Monitor): boolean {
   return monitor.status === "running" || (monitor.status === "unknown" && monitor.endedAt === null);
 }
+
+/** Whether a turn can reach no model until a person acts. */
+export function needsLogin({ lifecycle }: Snapshot): boolean {
+  return lifecycle === "auth_required" || lifecycle === "logged_out";
+}

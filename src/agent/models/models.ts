@@ -1,9 +1,10 @@
+import { withholdToken } from "../../environment/local/variables.ts";
 import { PawlError } from "../../errors.ts";
 import type { ModelInfo, ModelPort, StepAnswer, StepFailure, StepRequest } from "../model-port.ts";
 import { describeModel, offeredNames } from "./catalog.ts";
 import { DIALECTS } from "./dialects.ts";
 import { judge, keyFailure } from "./failures.ts";
-import { endpointOf, type Provider, readProviders } from "./providers.ts";
+import { endpointOf, keysIn, type Provider, readProviders } from "./providers.ts";
 import { withRetries } from "./retry.ts";
 import type { ModelSettings } from "./settings.ts";
 
@@ -18,6 +19,8 @@ function makerOf(name: string): string {
 export function createModels(settings: ModelSettings = {}): ModelPort {
   const env = settings.env ?? process.env;
   const providers = readProviders(settings.providers ?? {}, env);
+  // Otherwise a model need only run `env` to put a key in the journal and in its own history.
+  for (const key of keysIn(providers, env)) withholdToken(key);
 
   function locate(id: string): { provider: Provider; name: string } {
     const hint = `Write PROVIDER/MODEL, where PROVIDER is one of: ${[...providers.keys()].join(", ")}.`;

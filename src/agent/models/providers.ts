@@ -93,6 +93,12 @@ export function readProviders(
   return providers;
 }
 
+/** The keys in use, and those in the usual variables that something else outranks. */
+export function keysIn(providers: ReadonlyMap<string, Provider>, env: Variables): string[] {
+  const keys = [...providers.values(), ...builtIn(env).values()].map(({ key }) => key);
+  return [...keys, filled(env.ANTHROPIC_AUTH_TOKEN)].filter((key) => key !== undefined);
+}
+
 /** The URL that the API's paths are added to. Its errors do not quote the URL, which may hold a secret. */
 export function endpointOf({ name, api, baseUrl = "", urlSource }: Provider): string {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;

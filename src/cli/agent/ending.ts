@@ -1,4 +1,5 @@
 import type { Conversation, TurnResult } from "../../agent/contract.ts";
+import { needsLogin } from "../../session/snapshot.ts";
 import { harmless, harmlessLine } from "../../values/harmless.ts";
 import { EXIT, type ExitStatus } from "../context.ts";
 import type { Output } from "../output.ts";
@@ -7,7 +8,7 @@ import type { AgentHost } from "./open.ts";
 export function exitStatusOf({ reason }: TurnResult, { status }: Conversation): ExitStatus {
   if (reason === "completed") return EXIT.done;
   if (reason === "tool_deferred") return EXIT.paused;
-  return status.lifecycle === "auth_required" ? EXIT.usage : EXIT.failed;
+  return needsLogin(status) ? EXIT.usage : EXIT.failed;
 }
 
 /** Says why a turn did not complete, and for a pause what settles it. */

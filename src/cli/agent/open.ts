@@ -17,6 +17,9 @@ import { keepEditArguments } from "./edit-arguments.ts";
 import type { Choices } from "./flags.ts";
 import { settingsErrorsOf } from "./settings-errors.ts";
 
+/** So that a long backlog does not hold a start up. */
+const PRUNED_AT_A_START = 20;
+
 export interface AgentHost extends Host {
   runtime: Runtime;
   commandLine: CommandLine;
@@ -55,7 +58,21 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
     const { store, workspace } = wiring;
     const jobs = workspace && { subscribe: workspace.onJob };
     const skills = workspace?.skills;
-    const agent = createAgent({ runtime, store, models, settings, cwd: folder, skills, jobs, settingsErrors });
+    const claims = { readOnlyTools: config.hints.readOnly, untrusted: untrustedIn(config) };
+    const agent = createAgent({
+      runtime,
+      store,
+      models,
+      settings,
+      cwd: folder,
+      skills,
+      jobs,
+      settingsErrors,
+      ...claims,
+    });
+    const { automatic = true, keepDays } = config.retention;
+    // A round that fails is made up for by the next.
+    if (automatic) await agent.prune({ keepDays, limit: PRUNED_AT_A_START }).catch(() => {});
     return {
       agent,
       runtime,
@@ -73,6 +90,15 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
     await runtime.close().catch(() => {});
     throw thrown;
   }
+}
+
+function untrustedIn({ sources }: Config): string[] {
+  return [...sources].flatMap(([name, source]) => {
+    if (source.kind === "mcp") return source.server.trust ? [] : name;
+    if (source.kind === "openapi") return source.service.trust ? [] : name;
+    if (source.kind === "incur") return source.program.trust ? [] : name;
+    return [];
+  });
 }
 
 function unacceptedIn({ unaccepted, home }: Project, script: string): NonNullable<AgentOptions["settingsErrors"]> {

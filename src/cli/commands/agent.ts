@@ -12,6 +12,7 @@ interface Flags extends ChoiceFlags {
   resume?: string;
   continue?: boolean;
   list?: boolean;
+  remove?: string;
   interactive?: boolean;
 }
 
@@ -27,6 +28,14 @@ export const define: DefineCommand = (command, perform) => {
     .addOption(new Option("--continue", "go on with this folder's last conversation").conflicts("resume"))
     .option("-i, --interactive", "stay for more prompts after this one")
     .addOption(new Option("--list", "list the stored conversations").conflicts(["resume", "continue", "interactive"]))
+    .addOption(
+      new Option("--remove <id>", "remove a stored conversation").conflicts([
+        "list",
+        "resume",
+        "continue",
+        "interactive",
+      ]),
+    )
     .action((words: string[], flags: Flags) => perform((context) => run(context, words, flags)));
 };
 
@@ -34,13 +43,14 @@ async function run(context: Context, words: string[], flags: Flags): Promise<Exi
   const { output, json } = context;
   const choices = choicesOf(flags);
   const hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !json && !words.includes("-");
-  if (flags.list && words.length > 0) throw usageError("--list takes no prompt.", "Leave one of the two out.");
+  const chore = flags.list ? "--list" : flags.remove === undefined ? undefined : "--remove";
+  if (chore && words.length > 0) throw usageError(`${chore} takes no prompt.`, "Leave one of the two out.");
   if (flags.interactive && !hasPerson) {
     throw usageError("--interactive needs a terminal, and no --json.", "Leave it out to give one prompt.");
   }
-  const prompt = flags.list ? undefined : await readPrompt(words);
+  const prompt = chore ? undefined : await readPrompt(words);
   const isInteractive = hasPerson && (flags.interactive || words.length === 0);
-  if (prompt === undefined && !isInteractive && !flags.list && !flags.continue && flags.resume === undefined) {
+  if (prompt === undefined && !isInteractive && !chore && !flags.continue && flags.resume === undefined) {
     throw usageError("No prompt was given.", 'Write it in quotes, pipe it in, or start "pawl agent" on a terminal.');
   }
 
@@ -48,6 +58,7 @@ async function run(context: Context, words: string[], flags: Flags): Promise<Exi
   const host = await openAgent(context, { folder: process.cwd(), choices });
   try {
     if (flags.list) return await list(context, host.agent);
+    if (flags.remove !== undefined) return await remove(context, host.agent, flags.remove);
     const terminal = json ? undefined : new (await import("../agent/terminal.ts")).Terminal(output, hasPerson);
     const sitting = { output, host, terminal, conversation: await conversationOf(host.agent, flags, terminal) };
     if (isInteractive && terminal?.keyboard) {
@@ -81,6 +92,13 @@ async function lastHere(agent: Agent): Promise<string> {
   throw new PawlError("not_found", "No conversation was started in this folder.", {
     hint: 'Leave out --continue, or choose one from "pawl agent --list" with --resume.',
   });
+}
+
+async function remove({ output, json }: Context, agent: Agent, prefix: string): Promise<ExitStatus> {
+  const removed = await agent.remove(prefix);
+  if (json) output.json({ removed });
+  else output.print(`Removed conversation ${removed}.`);
+  return EXIT.done;
 }
 
 async function list({ output, json }: Context, agent: Agent): Promise<ExitStatus> {

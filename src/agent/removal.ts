@@ -1,0 +1,50 @@
+import type { Store } from "../journal/store.ts";
+import type { Entry } from "./entries.ts";
+import { busy, entriesOf, FORMAT, findFree, HEADS, headsOf, isHeld, parsed, type StoredHead, stored } from "./heads.ts";
+
+const DAY_MS = 86_400_000;
+
+/** A subagent's entries go before the answer that started it, which is the only way to find them. */
+async function removeEntries(store: Store, id: string): Promise<void> {
+  for (const document of await store.listDocuments(entriesOf(id))) {
+    const entry = parsed<Entry>(document, "type");
+    for (const { name, key } of entry?.type === "answer" ? entry.calls : []) {
+      if (name === "agent") await removeEntries(store, key);
+    }
+    await store.removeDocument(entriesOf(id), document.key, document.version);
+  }
+}
+
+/**
+ * False if someone has opened it meanwhile. The head is marked first and goes last, so after a crash nobody opens half a
+ * conversation, and the next pruning finds the rest.
+ */
+async function remove(store: Store, { head, version }: StoredHead): Promise<boolean> {
+  const marked = stored({ ...head, title: "", writer: undefined, removing: true });
+  if (!(await store.putDocument(HEADS, head.id, marked, version))) return false;
+  await removeEntries(store, head.id);
+  await store.removeDocument(HEADS, head.id, version + 1);
+  return true;
+}
+
+export async function removeConversation(store: Store, principal: string | undefined, prefix: string): Promise<string> {
+  const found = await findFree(store, principal, prefix);
+  if (!(await remove(store, found))) throw busy(found.head.id);
+  return found.head.id;
+}
+
+export async function pruneConversations(
+  store: Store,
+  principal: string | undefined,
+  keepDays: number,
+  limit: number,
+): Promise<string[]> {
+  const before = Date.now() - keepDays * DAY_MS;
+  const due = (await headsOf(store, principal))
+    .filter(({ head }) => head.format <= FORMAT && !isHeld(head))
+    .filter(({ head }) => head.removing || Date.parse(head.updatedAt) <= before)
+    .sort((a, b) => Date.parse(a.head.updatedAt) - Date.parse(b.head.updatedAt));
+  const removed: string[] = [];
+  for (const each of due.slice(0, limit)) if (await remove(store, each)) removed.push(each.head.id);
+  return removed;
+}
