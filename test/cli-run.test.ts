@@ -137,5 +137,6 @@ test.each([
   expect(await project.pawl("run", "-e", "return 1")).toMatchObject({ status: 0, stdout: "1\n" });
   const loaded = readFileSync(project.env.MODULE_TRACE, "utf8");
   expect(loaded).toContain("/libsql/");
+  expect(loaded).not.toMatch(/node_modules\/(pg|bullmq|ioredis)\//);
   expect(loaded.split("\n").filter((url) => heavy.test(url))).toEqual([]);
 });
