@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
+import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createRuntime } from "../../src/setup/create-runtime.ts";
 import { startChild } from "../support/child.ts";
@@ -120,6 +122,24 @@ test("the library hands off only with `queue` set, and a server with it works as
   expect(await whoRuns({ queue: {} })).toBe(server.process.pid);
   server.process.kill("SIGTERM");
   expect(await server.exited).toBe(0);
+}, 180_000);
+
+test("the worker that drives a run sends its webhooks", async () => {
+  const heard: unknown[] = [];
+  const receiver = createHttpServer(async (request, response) => {
+    heard.push(await json(request));
+    response.end();
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => receiver.close().closeAllConnections());
+  await once(receiver, "listening");
+  const url = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}`;
+  const fleet = await cluster({ serve: { webhook: { url, secret: "a secret of more than 16 bytes" } } });
+  const [server, worker] = await Promise.all([fleet.server(), fleet.worker()]);
+  const { id } = await ask(server, "", { code: 'await bank.pay({ run: "r", step: 1 });' });
+  await until(() => heard.length);
+  await ask(server, `/${id}/approve`, {});
+  await until(async () => (await worker.metric('pawl_webhooks_total{outcome="delivered"}')) === 2);
+  expect(heard).toMatchObject([{ type: "execution.paused" }, { type: "execution.ended", data: { id } }]);
 }, 180_000);
 
 test("a worker that Redis refuses says so, without the password", async () => {
