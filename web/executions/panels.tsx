@@ -124,12 +124,16 @@ export function Values({ execution }: Props): JSX.Element {
     <>
       {(status === "completed" || result !== null) && (
         <Panel title="Result">
-          <Stored execution={execution} name="result" value={result} />
+          <Scrolls label="Result value">
+            <Stored execution={execution} name="result" value={result} />
+          </Scrolls>
         </Panel>
       )}
       {((input ?? null) !== null || artifacts.some(({ name }) => name === "input")) && (
         <Panel title="Input">
-          <Stored execution={execution} name="input" value={input} />
+          <Scrolls label="Input value">
+            <Stored execution={execution} name="input" value={input} />
+          </Scrolls>
         </Panel>
       )}
       {context.length > 0 && (

@@ -9,7 +9,8 @@ import { isCall, nameOf, type Span, type Timeline, timelineOf } from "./timeline
 const ROW_HEIGHT = 34;
 const VISIBLE_ROWS = 12;
 /** Drawn on each side of what is in view, so that a quick scroll shows no blank. */
-const SPARE_ROWS = 24;
+const SPARE_ROWS = 10;
+const TICK_MS = 500;
 
 interface RowProps {
   span: Span;
@@ -49,6 +50,11 @@ function Row({ span: { entry, start, end }, index, total, selected, place, now }
   );
 }
 
+/** A scroll then draws only the rows that come into view. */
+function KeptRow(props: RowProps): JSX.Element {
+  return useMemo(() => <Row {...props} />, Object.values(props));
+}
+
 interface WaterfallProps {
   spans: Span[];
   matches(span: Span): boolean;
@@ -59,8 +65,9 @@ interface WaterfallProps {
 
 /** Only the rows in view exist, so its cost does not grow with the number of calls. */
 export function Waterfall({ spans, matches, live, selected, onSelect }: WaterfallProps): JSX.Element {
-  const now = useNow(live ? 500 : undefined);
-  const { place } = useMemo(() => timelineOf(spans, now), [spans, live && Math.floor(now / 500)]);
+  const clock = useNow(live ? TICK_MS : undefined);
+  const now = useMemo(() => clock, [spans, live && Math.floor(clock / TICK_MS)]);
+  const { place } = useMemo(() => timelineOf(spans, now), [spans, now]);
   const rows = useMemo(() => spans.filter(matches), [spans, matches]);
   const at = useMemo(() => rows.findIndex(({ entry }) => entry.seq === selected), [rows, selected]);
   const [top, setTop] = useState(0);
@@ -114,7 +121,7 @@ export function Waterfall({ spans, matches, live, selected, onSelect }: Waterfal
     >
       <div style={{ height: rows.length * ROW_HEIGHT }}>
         {rows.slice(from, to).map((span, nth) => (
-          <Row
+          <KeptRow
             key={span.entry.seq}
             {...{ span, place, now }}
             index={from + nth}
