@@ -19,13 +19,7 @@ const table = readFileSync(join(CHECKOUT, "docs/server.md"), "utf8").split("| sc
 const EXCUSED = Array.from(table.matchAll(/^\| (`[^|]+)\|/gm)).flatMap(([, cell = ""]) => cell.match(/[\w*-]+/g) ?? []);
 const isExcused = (name: string) => EXCUSED.some((glob) => matchesGlob(glob, name));
 
-test.each([
-  ["2025-11-25", 15],
-  ["2026-07-28", 12],
-])("at %s, the %i server scenarios that apply pass", async (revision, count) => {
-  const tools = { command: process.execPath, args: [join(HERE, "tools.mjs")], trust: true };
-  const { url, operator } = await serve(servedProject({ tools: {}, mcpServers: { test: tools }, modes: "both" }));
-  await operator.connectors();
+async function runSuite(url: string, revision: string) {
   const folder = scratchFolder();
   const args = ["server", "--url", await front(url, TOKEN), "--suite", "all", "--spec-version", revision, "-o", folder];
   await new Promise((resolve) => execFile(NODE, [SUITE, ...args], { maxBuffer: 2 ** 26 }, resolve));
@@ -42,6 +36,15 @@ test.each([
       .filter(({ id, status }) => /FAILURE|WARNING/.test(status) && !isExcused(id))
       .map(({ id, errorMessage }) => `${name}, ${id}: ${errorMessage}`);
   });
-  expect(faults).toEqual([]);
-  expect(scenarios).toHaveLength(count);
-});
+  return { applied: scenarios.length, faults };
+}
+
+test("the server scenarios that apply pass at both revisions", async () => {
+  const tools = { command: process.execPath, args: [join(HERE, "tools.mjs")], trust: true };
+  const { url, operator } = await serve(servedProject({ tools: {}, mcpServers: { test: tools }, modes: "both" }));
+  await operator.connectors();
+  expect(await Promise.all([runSuite(url, "2025-11-25"), runSuite(url, "2026-07-28")])).toEqual([
+    { applied: 15, faults: [] },
+    { applied: 12, faults: [] },
+  ]);
+}, 120_000);

@@ -10,7 +10,7 @@ const by = label.describe("Who decided, for the record. A named token is recorde
 
 /** In a query, where all is text. */
 const count = (least: number, most = Number.MAX_SAFE_INTEGER) => z.coerce.number().int().min(least).max(most);
-const flag = z.stringbool();
+const flag = z.stringbool().meta({ type: "boolean" });
 
 const starting = {
   input: z.unknown().describe("The value of `input` in the program."),
