@@ -1,5 +1,10 @@
-// What a program costs before it calls any tool.
+// What a program costs before it calls any tool, and while it waits for one.
+import { deepStrictEqual } from "node:assert";
+import { formatTable } from "../report.mjs";
 import { compareWithPeer } from "../sandboxes.mjs";
+import { startWeighed } from "../weighed.mjs";
+
+const LIVE = 100;
 
 function compute() {
   let hash = 0;
@@ -7,9 +12,27 @@ function compute() {
   return hash;
 }
 
+/** The megabytes of resident memory that each live run adds to a process that has already run one. */
+async function memoryOfEach(context, contender) {
+  const child = startWeighed(context, new URL("../live-runs.mjs", import.meta.url), [contender, context.folder]);
+  await child.output();
+  await child.ask(1);
+  await child.ask("release");
+  const before = await child.weigh();
+  await child.ask(LIVE);
+  const during = await child.weigh();
+  deepStrictEqual(await child.ask("release"), Array(LIVE).fill(1));
+  await child.kill();
+  return (during.rss - before.rss) / LIVE;
+}
+
 /** @type {import("../main.mjs").Group} */
-export default (context) =>
-  compareWithPeer(context, { read: { readOnly: true, run: () => null } }, [
+export default async (context) => {
+  const [pawl, peer] = [await memoryOfEach(context, "pawl"), await memoryOfEach(context, "peer")];
+  const row = { name: `memory for each of ${LIVE} live runs`, ms: pawl, against: "run", againstMs: peer, goal: 0.1 };
+  console.log(`\n${formatTable("sandbox", [row]).replaceAll(" ms ", " MB ").replace("its time", "its size")}`);
+  return compareWithPeer(context, { read: { readOnly: true, run: () => null } }, [
     { name: "empty program", source: "return 1;", expected: 1, rounds: 101, target: 0.35, goal: 0.2 },
     { name: "CPU-bound loop", source: `return (${compute})();`, expected: compute(), rounds: 5 },
   ]);
+};

@@ -1,0 +1,13 @@
+// The tools of the server under load. Each write is a line in a file that Pawl knows nothing of.
+import { appendFileSync } from "node:fs";
+
+function enter({ entry }) {
+  appendFileSync("ledger.txt", `${entry}\n`);
+  return entry;
+}
+
+export default {
+  read: { readOnly: true, run: ({ n }) => n * 2 },
+  write: { run: enter },
+  guarded: { run: enter },
+};
