@@ -32,6 +32,20 @@ describe.each(["legacy", "auto"] as const)("with %s negotiation", (mode) => {
     expect((await request("DELETE /mcp", TOKEN, undefined, headers)).status).toBe(404);
   });
 
+  test("a run that was approved over MCP counts as running, and SIGTERM waits for it", async () => {
+    const { url, child, request, operator } = await serve(servedProject({ serve: { drainMs: 600_000 } }));
+    const { client } = await connect(url, TOKEN);
+    const code = "await bank.transfer({ amount: 5 }); await bank.wait()";
+    client.callTool({ name: "run_code", arguments: { code, description: "pay" } }).catch(() => {});
+    await child.sees("waiting");
+    expect(await (await request("GET /metrics", TOKEN)).text()).toContain("\npawl_runs 1\n");
+    child.process.kill("SIGTERM");
+    await child.sees("Draining");
+    const [running] = await operator.list();
+    expect((await operator.cancel(String(running?.id))).status).toBe("cancelled");
+    expect((await child.ended).status).toBe(0);
+  });
+
   test("the limits on runs at once and on a body hold over MCP too", async () => {
     const { url, operator } = await serve(servedProject({ serve: { maxRuns: 1, maxBodyBytes: 2000 } }));
     await operator.atOnce.run("await bank.wait()");

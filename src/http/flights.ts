@@ -66,13 +66,22 @@ export class Flights {
     return this.#launch(work, 0);
   }
 
-  /** The runtime, with its starts counted here. */
+  /** The runtime, with all that sets an execution going counted here, so that a drain waits for it. */
   around(runtime: Runtime): Runtime {
+    const carry = (work: Work): Promise<Execution> => this.carryOn(work).rest;
     return {
       ...runtime,
       run: async (code, options) => this.start((flight) => runtime.run(code, { ...options, ...flight })).rest,
       retry: async (id, code, options) =>
         this.start((flight) => runtime.retry(id, code, { ...options, ...flight })).rest,
+      approve: (id, options) => carry((flight) => runtime.approve(id, { ...options, ...flight })),
+      reject: (id, options) => carry((flight) => runtime.reject(id, { ...options, ...flight })),
+      resume: (id, options) => carry((flight) => runtime.resume(id, { ...options, ...flight })),
+      cancel: (id, options) => carry((flight) => runtime.cancel(id, { ...options, ...flight })),
+      rollback: (id, options) => carry((flight) => runtime.rollback(id, { ...options, ...flight })),
+      resolve: (id, seq, given, options) =>
+        carry((flight) => runtime.resolve(id, seq, given, { ...options, ...flight })),
+      answer: (id, seq, given, options) => carry((flight) => runtime.answer(id, seq, given, { ...options, ...flight })),
     };
   }
 
