@@ -3,7 +3,7 @@ import { EXACT, type Identity } from "../api/wire/protocol.ts";
 import { PawlError } from "../errors.ts";
 import type { ServeSettings } from "../setup/settings.ts";
 import { forbidden } from "./access.ts";
-import { readBody, readQuery, refusalOf, textOf, wantsExact } from "./bodies.ts";
+import { buffered, readBody, readQuery, refusalOf, textOf, wantsExact } from "./bodies.ts";
 import { readConsole } from "./console-files.ts";
 import { perimeter } from "./perimeter.ts";
 import type { Route, Services } from "./route.ts";
@@ -46,16 +46,20 @@ export function createApp(services: Services, options: AppOptions): Hono<Env> {
 
   async function answer(context: Context<Env>, route: Route): Promise<Response> {
     context.set("operation", route.name);
+    admit(context, route);
+    const request = route.foreign ? await buffered(context.req.raw, maxBodyBytes) : context.req.raw;
+    const query = route.query && readQuery(route.query, request.url);
+    const body = route.body && (await readBody(route.body, request, maxBodyBytes));
+    // A body may take minutes to arrive, and its token may have been revoked by then.
     const identity = admit(context, route);
-    const request = context.req.raw;
     const headers = new Headers();
     const reply = await route.handle({
       ...services,
       identity,
       request,
       target: Object.values<string>(context.req.param())[0] ?? "",
-      query: route.query && readQuery(route.query, request.url),
-      body: route.body && (await readBody(route.body, request, maxBodyBytes)),
+      query,
+      body,
       headers,
       stillAllowed: () => identify(context) !== undefined,
     });

@@ -96,6 +96,13 @@ async function bytesOf(request: Request, maxBytes: number): Promise<ArrayBuffer 
   return Buffer.concat(chunks);
 }
 
+/** The same request with all of its body at hand, for a handler that reads the body itself. */
+export async function buffered(request: Request, maxBytes: number): Promise<Request> {
+  const { url, method, headers, signal } = request;
+  if (method !== "POST") return request;
+  return new Request(url, { method, headers, signal, body: await bytesOf(request, maxBytes) });
+}
+
 /** No body is an empty object. Any type but the codec's is read as JSON, since `curl -d` calls that a form. */
 export async function readBody<Body>(schema: z.ZodType<Body>, request: Request, maxBytes: number): Promise<Body> {
   const bytes = await bytesOf(request, maxBytes);

@@ -6,6 +6,7 @@ import * as z from "zod/mini";
 import { type Identity, ROLES } from "../api/wire/protocol.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import { prepareFolder } from "../setup/state-folder.ts";
+import { decodeText, type TextKind } from "../setup/text-file.ts";
 
 export const OWNER: Identity = { name: "owner", role: "operator" };
 export const AGENT: Identity = { name: "agent", role: "agent", principal: "agent" };
@@ -13,7 +14,7 @@ export const AGENT: Identity = { name: "agent", role: "agent", principal: "agent
 const NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 /** A named token carries its name, which leads to the one file to check it against. */
 const NAMED_TOKEN = /^pawl\.([a-z0-9][a-z0-9_-]{0,63})\.[\w-]+$/;
-const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const TOKEN_FILE: TextKind = { noun: "token file", code: "invalid_config", maxBytes: 4 * 1024 * 1024 };
 
 const Stored = z.object({
   role: z.enum(ROLES),
@@ -40,8 +41,8 @@ function readText(path: string): string | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
-    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error("it is not a token's file");
-    return readFileSync(path, "utf8").trim();
+    if (!stats.isFile() || stats.size > TOKEN_FILE.maxBytes) throw new Error("it is not a token's file");
+    return decodeText(readFileSync(path), "it", TOKEN_FILE).trim();
   } catch (cause) {
     throw new PawlError("invalid_config", `Cannot read ${path}: ${messageOf(cause)}`, { hint: "Remove it.", cause });
   }
@@ -69,7 +70,9 @@ export function checkToken(token: string, source: string): string {
 }
 
 export function storedOwnerToken(home: string): string | undefined {
-  return readText(ownerTokenFile(home));
+  const file = ownerTokenFile(home);
+  const text = readText(file);
+  return text === undefined ? undefined : checkToken(text, file);
 }
 
 /** Made at the first start and kept, so that links and scripts outlive a restart. */
