@@ -40,3 +40,9 @@ test("a call is an execution under the same policy", async () => {
   await runtime.approve(execution?.id ?? "");
   expect((await tools.call("wait_run", { id: execution?.id })).content).toEqual([{ type: "text", text: '{"sum":5}' }]);
 });
+
+test("a tool with no description, or a blank one, is described by its path", async () => {
+  const t = { bare: { ...echo, description: undefined }, blank: { ...echo, description: " " } };
+  const listed = await createNativeTools(rig({ tools: { t } }).runtime, { runTools: false }).list();
+  expect(listed.map(({ description }) => description)).toEqual(["Calls t.bare.", "Calls t.blank."]);
+});

@@ -48,7 +48,9 @@ function toolOf(name: string, { info, isWrapped }: Passed): ModelTool {
   const inputSchema = { properties: {}, ...(isWrapped ? wrapped : schema), type: "object" } as const;
   // A claim that policy does not believe is not passed on, or the client would believe it.
   const readOnly = info.readOnly === true && info.asks === "never";
-  return { name, description: info.description ?? "", inputSchema, ...(readOnly && { readOnly }) };
+  // Some clients and model APIs refuse a tool whose description is empty.
+  const description = info.description?.trim() ? info.description : `Calls ${info.path}.`;
+  return { name, description, inputSchema, ...(readOnly && { readOnly }) };
 }
 
 /** Each tool by itself, as `connector__tool`. A call is an execution of one line, under the same policy and journal. */
