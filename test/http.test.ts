@@ -156,3 +156,29 @@ test("commands work through a server, and so does the command that a pause print
   expect((await elsewhere.pawl("show", id)).stdout).toContain("bank.transfer");
   expect((await elsewhere.pawl("token", "list", "--server", url)).stderr).toContain("does not work through a server");
 });
+
+test("an operator answers a tool's question, and the run goes on with the answer", async () => {
+  const project = servedProject({ tools: { form: "./form.mjs" } });
+  const question = JSON.stringify({ message: "How old?", schema: { type: "object", required: ["age"] } });
+  project.write("form.mjs", `export default { age: { readOnly: true, run: (_, c) => c.askInput(${question}) } }`);
+  const { json, agent } = await serve(project);
+  const { id, pending } = await agent.run("return (await form.age()).age + 1");
+  expect(pending).toMatchObject([{ seq: 1, kind: "input" }]);
+  const answer = (given: object) => json(`POST /v1/executions/${id}/answer?wait=60`, TOKEN, { seq: 1, answer: given });
+  expect((await answer({})).status).toBe(400);
+  expect(await answer({ age: 41 })).toMatchObject({ status: 200, body: { status: "completed", result: 42 } });
+});
+
+test("the console's files are served with no token, each with its type, and no other file is", async () => {
+  const { request } = await serve();
+  const types = { "/": "text/html", "/console.js": "javascript", "/console.css": "text/css", "/icon.svg": "image/svg" };
+  for (const [path, type] of Object.entries(types)) {
+    const response = await request(`GET ${path}`);
+    expect([response.status, (await response.text()).length > 0], path).toEqual([200, true]);
+    expect(response.headers.get("Content-Type")).toContain(type);
+    expect(response.headers.get("Content-Security-Policy")).toContain("default-src 'self'");
+  }
+  for (const route of ["GET /pawl.js", "GET /..%2fpawl.js", "GET /.pawl/token", "POST /console.js"]) {
+    expect((await request(route)).status, route).toBe(404);
+  }
+});
