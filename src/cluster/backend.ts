@@ -1,5 +1,6 @@
 import type { BackendFactory, IQueueBackend } from "bullmq";
 import { messageOf, PawlError } from "../errors.ts";
+import { passwordsIn } from "../stores/postgres/credentials.ts";
 
 /** Where BullMQ keeps its jobs. */
 export interface Backend {
@@ -22,10 +23,8 @@ export function openBackend(url: string): Promise<Backend> {
 /** The driver's error is not kept as the cause: it may hold the connection's settings. */
 export function queueFailure(url: string, thrown: unknown): PawlError {
   if (thrown instanceof PawlError) return thrown;
-  const written = [/^\w+:\/\/[^:@/]*:([^@]+)@/, /[?&]password=([^&]+)/].flatMap((form) => form.exec(url)?.[1] ?? []);
-  const secrets = written.flatMap((secret) => [secret, new URLSearchParams(`s=${secret}`).get("s") ?? secret]);
   const cause = messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown).replace(/\.$/, "");
-  const safe = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), cause);
+  const safe = passwordsIn(url).reduce((text, secret) => text.replaceAll(secret, "***"), cause);
   const label = url.replace(/\?.*/, "").replace(/\/\/.*@/, "//");
   return new PawlError("queue_unavailable", `The queue at ${label} cannot be used: ${safe}.`, {
     hint: url.startsWith("redis")

@@ -1,6 +1,7 @@
 import type { IQueueBackend, Queue } from "bullmq";
 import { PawlError } from "../errors.ts";
 import type { Work } from "../journal/hand-off.ts";
+import { withholdCredentials } from "../stores/postgres/credentials.ts";
 import { type Backend, openBackend, queueFailure, TIMEOUT_MS } from "./backend.ts";
 import { within } from "./within.ts";
 
@@ -43,6 +44,7 @@ export class Queues {
 
   constructor(url: string) {
     this.#url = url;
+    withholdCredentials(url);
   }
 
   /** Rejects with `queue_unavailable`, as `add` and `counts` do. After any failure it is set up again. */

@@ -3,6 +3,7 @@ import type { Client, ClientConfig, Pool, QueryResult } from "pg";
 import { PawlError } from "../../errors.ts";
 import { storeClosed } from "../closed.ts";
 import type { Address } from "./address.ts";
+import { withholdCredentials } from "./credentials.ts";
 import { storeFailure } from "./failures.ts";
 
 export type Parameter = string | number | boolean | Buffer | null | readonly string[];
@@ -106,6 +107,7 @@ async function prepareSession(query: Query, label: string, timeoutMs: number): P
 }
 
 export async function createDatabase(address: Address, options: DatabaseOptions = {}): Promise<Database> {
+  withholdCredentials(address.url);
   const { default: pg } = await import("pg");
   const { connections = 8, timeoutMs = 10_000 } = options;
   const config: ClientConfig = {
