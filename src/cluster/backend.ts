@@ -1,4 +1,4 @@
-import type { BackendFactory, IQueueBackend } from "bullmq";
+import type { BackendFactory, IQueueBackend, PostgresConnection } from "bullmq";
 import { messageOf, PawlError } from "../errors.ts";
 import { passwordsIn } from "../stores/postgres/credentials.ts";
 
@@ -7,6 +7,8 @@ export interface Backend {
   /** What BullMQ's classes take as `connection`, and the factory that reads it. */
   connection: unknown;
   factory: BackendFactory<IQueueBackend, unknown>;
+  /** The factory for queues that only add and count. However many there are, they share their connections. */
+  sharing: BackendFactory<IQueueBackend, unknown>;
   /** Makes sure that it answers and is set up. May be called again, to mend one that was wiped. */
   prepare(): Promise<void>;
   close(): void;
@@ -57,8 +59,22 @@ async function openPostgres(url: string): Promise<Backend> {
     idle_in_transaction_session_timeout: TIMEOUT_MS / 2,
     keepAlive: true,
   };
+  const connection = { ...config, schema: SCHEMA, max: 3, allowExitOnIdle: true, Client };
+  let shared: PostgresConnection | undefined;
+  function close(): void {
+    shared?.close().catch(() => {});
+    shared = undefined;
+  }
+  function share(): PostgresConnection {
+    if (shared) return shared;
+    shared = new bullmq.PostgresConnection(connection);
+    // BullMQ remembers a first connection that failed, and would never try again.
+    shared.waitUntilReady().catch(close);
+    return shared;
+  }
   return {
-    connection: { ...config, schema: SCHEMA, max: 3, allowExitOnIdle: true, Client },
+    connection,
+    sharing: (name, options) => new bullmq.PostgresQueueBackend(share(), name, { ...options, connection }, false),
     factory: bullmq.createPostgresBackend as Backend["factory"],
     async prepare(): Promise<void> {
       const client = new Client(config);
@@ -74,7 +90,7 @@ async function openPostgres(url: string): Promise<Backend> {
         client.end().catch(() => {});
       }
     },
-    close(): void {},
+    close,
   };
 }
 
@@ -85,6 +101,7 @@ async function openRedis(url: string): Promise<Backend> {
   return {
     connection: redis,
     factory: bullmq.createRedisBackend as Backend["factory"],
+    sharing: bullmq.createRedisBackend as Backend["factory"],
     async prepare(): Promise<void> {
       const probe = new Redis(url, { lazyConnect: true, retryStrategy: () => null, commandTimeout: TIMEOUT_MS });
       let cause: unknown;

@@ -102,10 +102,10 @@ export class Queues {
     return queue;
   }
 
-  async #connect(name: string, { connection, factory }: Backend): Promise<JobQueue> {
+  async #connect(name: string, { connection, sharing }: Backend): Promise<JobQueue> {
     const { Queue } = await import("bullmq");
     const options = { connection, defaultJobOptions: JOB_OPTIONS, streams: { events: { maxLen: KEPT_EVENTS } } };
-    const queue: JobQueue = new Queue(bullName(name), options, factory);
+    const queue: JobQueue = new Queue(bullName(name), options, sharing);
     queue.on("error", () => {});
     try {
       await queue.waitUntilReady();
