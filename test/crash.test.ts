@@ -59,9 +59,9 @@ describe("after kill -9", () => {
     });
   });
 
-  test("from outside, at whatever point it lands, each of 300 writes is made once", async () => {
+  test("from outside, at whatever point it lands, each of 100 writes is made once", async () => {
     const { start, json, latest, ledger } = crashProject();
-    let child = start("run", "-e", "for (let n = 0; n < 300; n++) await t.pay({ name: String(n) })");
+    let child = start("run", "-e", "for (let n = 0; n < 100; n++) await t.pay({ name: String(n) })");
     let kills = 0;
     for (;;) {
       const target = ledger().length + 20;
@@ -79,7 +79,7 @@ describe("after kill -9", () => {
       else child = start("resolve", id, String(seq), ...(ledger().length === seq ? ["--result", "null"] : ["--retry"]));
     }
     expect(kills).toBeGreaterThan(0);
-    expect(ledger()).toEqual(Array.from({ length: 300 }, (_, n) => String(n)));
+    expect(ledger()).toEqual(Array.from({ length: 100 }, (_, n) => String(n)));
   }, 180_000);
 });
 

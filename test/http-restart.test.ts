@@ -23,7 +23,10 @@ test("after a kill, the next server takes the run over, and a client follows it 
   const project = gatedProject();
   const first = await serve(project);
   const { id } = await first.operator.atOnce.run(GATED);
-  await first.child.sees("at the gate");
+  // An event is told once it is committed, so by this one the first write's outcome is on disk.
+  for await (const event of first.operator.events(id, { follow: "end" })) {
+    if (event.type === "call_started" && event.tool === "gate.pass") break;
+  }
   const following = collect(first.operator.events(id, { follow: "end" }));
   first.child.process.kill("SIGKILL");
   await first.child.ended;

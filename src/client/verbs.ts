@@ -21,9 +21,8 @@ export function createVerbs(connection: Connection, untilRest: boolean): Verbs {
   async function post(path: string, options: FollowOptions & { by?: string }, more?: object): Promise<Execution> {
     const { signal, onEvent, onAccepted, ...given } = options;
     const body = { ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)), ...more };
-    // A wait in this request saves a round trip, but a cut would leave the caller without the id.
-    const wait = untilRest && !signal && !onEvent && !onAccepted ? 1 : 0;
-    const [execution, headers] = await connection.exchange<Execution>("POST", path, { query: { wait }, body });
+    // A wait in this request would save a round trip, but a restart during it would leave the caller without the id.
+    const [execution, headers] = await connection.exchange<Execution>("POST", path, { query: { wait: 0 }, body });
     const cursor = Number(headers.get(CURSOR_HEADER));
     onAccepted?.({ id: execution.id, cursor });
     return untilRest ? follow(execution, cursor, options) : execution;

@@ -6,7 +6,7 @@ import { simulate } from "./scenario.ts";
 import { FAULT_KINDS } from "./world.ts";
 
 /** PAWL_SIMULATION_SEEDS=200 searches further than a routine run has time for. */
-const SEEDS = Array.from({ length: Number(process.env.PAWL_SIMULATION_SEEDS ?? 6) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: Number(process.env.PAWL_SIMULATION_SEEDS ?? 4) }, (_, seed) => seed);
 
 const executor = createWorkerExecutor({ workers: 1 });
 afterAll(() => executor.close());

@@ -4,7 +4,7 @@ import { observeShape } from "./observe.ts";
 import { schemaToTypeScript } from "./schema-to-type.ts";
 
 const learn = (...values) => values.reduce((known, value) => observeShape(known, value), undefined);
-const typeOf = (...values) => schemaToTypeScript(learn(...values), "T").slice("type T = ".length, -2);
+const typeOf = (...values) => schemaToTypeScript(learn(...values), "T", { open: false }).slice("type T = ".length, -2);
 
 test("results merge: a key that was once missing is optional, and kinds add up", () => {
   expect(typeOf({ id: 1, tags: [], note: "x" }, { id: null, tags: ["a"], more: true })).toBe(
