@@ -4,6 +4,22 @@ export interface ErrorDetails {
   cause?: unknown;
 }
 
+/**
+ * Makes `instanceof` hold for errors of this class from any copy of Pawl. A tool module imports a copy of its own
+ * when its host is the command or a bundled app.
+ */
+export function recognizeAcrossCopies(type: { prototype: Error }, name: string): void {
+  const mark = Symbol.for(`pawl.${name}`);
+  Object.defineProperty(type.prototype, mark, { value: true });
+  Object.defineProperty(type, Symbol.hasInstance, {
+    value(this: unknown, value: unknown): boolean {
+      // A subclass inherits this method, and is not meant by the mark.
+      if (this !== type) return Function.prototype[Symbol.hasInstance].call(this, value);
+      return typeof value === "object" && value !== null && mark in value;
+    },
+  });
+}
+
 /** Every failure that Pawl expects. `code` is stable and meant for programs; `message` names the cause. */
 export class PawlError extends Error {
   override readonly name: string = "PawlError";
@@ -16,6 +32,7 @@ export class PawlError extends Error {
     this.hint = details.hint;
   }
 }
+recognizeAcrossCopies(PawlError, "PawlError");
 
 /** The text of anything that was thrown. */
 export function messageOf(thrown: unknown): string {

@@ -1,4 +1,4 @@
-import { type ErrorDetails, PawlError } from "../errors.ts";
+import { type ErrorDetails, PawlError, recognizeAcrossCopies } from "../errors.ts";
 
 export type JsonSchema = boolean | { [keyword: string]: unknown };
 
@@ -186,6 +186,7 @@ export class ToolError extends PawlError {
     this.data = details.data;
   }
 }
+recognizeAcrossCopies(ToolError, "ToolError");
 
 /**
  * Thrown by a call that has stopped without effect because it needs a person's input. Once that is given, in whatever
@@ -202,3 +203,4 @@ export class InputRequired extends PawlError {
     this.state = state;
   }
 }
+recognizeAcrossCopies(InputRequired, "InputRequired");
