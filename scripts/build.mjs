@@ -1,10 +1,11 @@
 // Bundles the source into dist/. Most dependencies stay outside, and each dynamic import becomes a chunk of its own,
-// so a command loads only what it uses. With --types it also writes the declarations.
+// so an app loads only what it uses. With --types it also writes the declarations.
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { buildCommand } from "./build-command.mjs";
 import { buildDebug } from "./build-debug.mjs";
 import { buildKernels } from "./build-kernels.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
@@ -35,7 +36,6 @@ const { metafile } = await build({
     workspace: "src/workspace/index.ts",
     environment: "src/environment-api.ts",
     client: "src/client/index.ts",
-    pawl: "src/cli/main.ts",
   },
   outdir: "dist",
   bundle: true,
@@ -49,8 +49,8 @@ const { metafile } = await build({
   target: "node20.19",
   logLevel: "warning",
 });
-writeFileSync("dist/LICENSES.txt", notices(metafile));
-chmodSync("dist/pawl.js", 0o755);
+const command = await buildCommand();
+writeFileSync("dist/LICENSES.txt", notices({ inputs: { ...metafile.inputs, ...command.inputs } }));
 
 if (process.argv.includes("--types")) {
   const compiler = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");

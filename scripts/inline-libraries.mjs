@@ -1,10 +1,20 @@
 import { isBuiltin } from "node:module";
+import { relative } from "node:path";
 
 /**
  * Small libraries, most of which every command loads. As files of their own, they take longer to load than all the rest
  * of a short run.
  */
-const INLINED = /^(commander|jsonc-parser|smol-toml|zod\/mini)$/;
+const INLINED = /^(acorn|commander|jsonc-parser|smol-toml|zod\/mini)$/;
+
+/**
+ * Whether a package goes into the bundle. One that does brings along those that it imports.
+ * @param {string} specifier
+ * @param {string} importer
+ */
+export function isInlined(specifier, importer) {
+  return !isBuiltin(specifier) && (INLINED.test(specifier) || /node_modules[\\/]/.test(relative(".", importer)));
+}
 
 /**
  * Leaves every other package outside the bundle.
@@ -14,10 +24,10 @@ export const inlineLibraries = {
   name: "inline-libraries",
   setup(build) {
     build.onResolve({ filter: /^[^./]/ }, ({ path, kind, importer }) => {
-      if (kind === "entry-point" || INLINED.test(path)) return undefined;
+      if (kind === "entry-point" || isInlined(path, importer)) return undefined;
       // A module has no `require`, which an inlined CommonJS library calls for Node's own modules.
       if (kind === "require-call" && isBuiltin(path)) return { path, namespace: "builtin" };
-      return isBuiltin(path) || !/node_modules[\\/]/.test(importer) ? { path, external: true } : undefined;
+      return { path, external: true };
     });
     build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,

@@ -124,7 +124,7 @@ test("no command lets a program's text steer the terminal", async () => {
 });
 
 test.each([
-  ["with no config", null, /@modelcontextprotocol|\/ajv\/|\/sucrase\/|\/schema-|\/config-file-/],
+  ["with no config", null, /@modelcontextprotocol|\/ajv\/|\/sucrase\//],
   [
     "beside an unused server",
     { mcpServers: { idle: { command: "idle" } } },

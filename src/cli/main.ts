@@ -1,15 +1,33 @@
 #!/usr/bin/env node
-import { fileURLToPath } from "node:url";
-import { createWorkerExecutor } from "../sandbox/worker-executor.ts";
+// Evaluates the script that scripts/build-command.mjs makes of start.ts, with the code that V8 compiled for it then.
 
-const args = process.argv.slice(2);
+// An `import` of one of Node's modules would load all that it otherwise loads on first use.
+const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
+const { fileURLToPath } = process.getBuiltinModule("node:url");
+const { Script } = process.getBuiltinModule("node:vm");
 
-// Not for people, so no help lists it: a remote executor starts it. It ends the process itself.
-if (args[0] === "sandbox-server") await (await import("../sandbox/remote/server.ts")).serveSandbox();
+const libraries = new Map<string, object>();
 
-// Starting the sandbox's thread is the slowest step of a run, so it overlaps with loading everything else.
-const executor = createWorkerExecutor({ ownsProcess: true });
-if (["run", "approve", "resume", "resolve", "retry"].includes(args[0] ?? "")) executor.versions().catch(() => {});
+/** What a script cannot do by itself. */
+const host = {
+  url: import.meta.url,
+  import: (specifier: string): Promise<object> => import(specifier),
+  /** Imports libraries that the script is about to require. */
+  async prepare(names: string[]): Promise<void> {
+    const load = async (name: string) => libraries.set(name, { ...(await import(name)), __esModule: true });
+    await Promise.all(names.filter((name) => !libraries.has(name)).map(load));
+  },
+};
 
-const { runCommandLine } = await import("./program.ts");
-await runCommandLine(args, { executor, script: fileURLToPath(import.meta.url) });
+const filename = fileURLToPath(new URL("command.js", import.meta.url));
+const cache = new URL("command.cache", import.meta.url);
+// V8 ignores the code of another version of itself, and compiles the script as usual.
+const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+const command = { exports: {} as typeof import("./start.ts") };
+new Script(readFileSync(filename, "latin1"), { filename, cachedData }).runInThisContext()(
+  command,
+  (name: string) => libraries.get(name) ?? process.getBuiltinModule(name),
+  host,
+);
+
+await command.exports.start(process.argv.slice(2), fileURLToPath(import.meta.url));

@@ -1,8 +1,12 @@
-// With `node --import`, appends the URL of each module that is imported to the file that $MODULE_TRACE names.
+// With `node --import`, appends the URL of each module that is imported or required to the file that $MODULE_TRACE names.
 import { appendFileSync } from "node:fs";
-import { register } from "node:module";
+import { createRequire, register } from "node:module";
 
-if (!import.meta.url.endsWith("?hooks")) register(`${import.meta.url}?hooks`);
+if (!import.meta.url.endsWith("?hooks")) {
+  register(`${import.meta.url}?hooks`);
+  const { cache } = createRequire(import.meta.url);
+  process.on("exit", () => appendFileSync(process.env.MODULE_TRACE, Object.keys(cache).join("\n")));
+}
 
 export async function resolve(specifier, context, next) {
   const resolved = await next(specifier, context);

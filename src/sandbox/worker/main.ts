@@ -36,6 +36,3 @@ function send(report: Report): void {
 
 const channel = new Channel<Report, Command>(end, receive, () => expecting);
 const handle = serve(blueprint, new TurnBoard(board), send);
-
-// The host is about to ask for its time zone. The first such question loads tables that all threads share.
-if (ownsProcess) new Intl.DateTimeFormat();

@@ -2,6 +2,7 @@ import { chmodSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type Database from "libsql";
 import { Damage, isBusy, systemCode } from "./failures.ts";
+import { loadLibsql } from "./load-libsql.ts";
 
 /** Never a boolean, which makes libsql abort the process. Numbers are bound as floating point. */
 export type Parameter = string | number | Buffer | null;
@@ -59,7 +60,7 @@ export function keepOwnerOnly(path: string): void {
  * with `exec`, which keeps no statement, and any other statement that met a lock is ended before anything else runs.
  */
 export async function connect(path: string): Promise<Connection> {
-  const { default: Libsql } = await import("libsql");
+  const Libsql = loadLibsql();
   prepareFile(path);
   const database = new Libsql(path, { timeout: 0 });
   const statements = new Map<string, Database.Statement<unknown[]>>();
