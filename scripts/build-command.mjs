@@ -1,34 +1,14 @@
-// Builds the command. Node's module loader spends more on the seventy files of a short run than the run does on all
-// else, and keeps no compiled code. So dist/pawl.js only evaluates one script, dist/command.js, with V8's code for it.
-import { execFileSync } from "node:child_process";
-import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Builds the command. Node's module loader would spend more on the seventy files of a short run than the run does on all
+// else, so dist/pawl.js runs one script, dist/command.js, whose modules are evaluated on first use.
+import { chmodSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { tmpdir } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { relative } from "node:path";
 import { parse } from "acorn";
 import { build, transform } from "esbuild";
 import { isInlined } from "./inline-libraries.mjs";
+import { AS_SCRIPT, buildScript } from "./kept-code.mjs";
 
-/** @type {import("esbuild").BuildOptions} */
-const common = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
-
-/** @type {import("esbuild").BuildOptions} */
-const script = {
-  ...common,
-  entryPoints: ["src/cli/start.ts"],
-  outfile: "dist/command.js",
-  format: "cjs",
-  loader: { ".sh": "text" },
-  mainFields: ["module", "main"],
-  define: { "import.meta.url": "pawlHost.url" },
-  // The parameters are given by src/cli/main.ts.
-  banner: { js: '(function (module, require, pawlHost) {\n"use strict";' },
-  footer: { js: "})" },
-  minifyWhitespace: true,
-  lineLimit: 160,
-  metafile: true,
-  write: false,
-};
+const START = "src/cli/start.ts";
 
 /**
  * Libraries stay outside, and Node imports them as it does for the entry points. A script can only `require` one, so
@@ -73,7 +53,7 @@ function importsIn(node) {
 }
 
 /**
- * Hands each `import(…)` to the host, since V8's kept code loses the means to import.
+ * Hands each `import(…)` to the host in src/cli/main.ts, since V8's kept code loses the means to import.
  * @param {import("esbuild").Metafile} graph
  * @returns {import("esbuild").Plugin}
  */
@@ -100,36 +80,21 @@ const importsThroughHost = (graph) => ({
   },
 });
 
-/** V8 keeps the code of only those functions that have run, so a typical command is run first. */
-function keepCompiledCode() {
-  const folder = mkdtempSync(join(tmpdir(), "pawl-build-"));
-  try {
-    const config = { mcpServers: { idle: { command: "idle" } }, tools: { t: "./t.mjs" }, policy: { allow: ["t.*"] } };
-    writeFileSync(join(folder, "pawl.json"), JSON.stringify(config));
-    writeFileSync(join(folder, "t.mjs"), "export default { echo: { readOnly: true, run: (args) => args } };");
-    const program = "const { n } = await t.echo({ n: 1 }); return [n]";
-    const env = { SystemRoot: process.env.SystemRoot, HOME: folder, XDG_CONFIG_HOME: folder };
-    const args = [resolve("scripts/warm-command.mjs"), "run", "-e", program];
-    execFileSync(process.execPath, args, { cwd: folder, env, stdio: "pipe", timeout: 60_000 });
-  } catch (error) {
-    console.warn(`The command will start more slowly, since a trial run of it failed: ${error.message}`);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-/** Gives the metafile of the script. The sandbox must have been built. */
+/** Gives the metafile of the script. */
 export async function buildCommand() {
-  await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "dist/pawl.js", format: "esm" });
+  await build({
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/pawl.js",
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    logLevel: "warning",
+  });
   chmodSync("dist/pawl.js", 0o755);
 
-  const { metafile: graph } = await build({ ...script, plugins: [outsideLibraries] });
-  const atStart = librariesOf(graph, "src/cli/start.ts");
-  if (atStart.length > 0) throw new Error(`src/cli/start.ts may import ${atStart.join(", ")} only dynamically.`);
-  const { outputFiles } = await build({ ...script, plugins: [outsideLibraries, importsThroughHost(graph)] });
-  // As ASCII it needs no decoding. esbuild escapes all but regular expressions.
-  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  writeFileSync("dist/command.js", outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
-  keepCompiledCode();
-  return graph;
+  const options = { entryPoints: [START], outfile: "dist/command.js", loader: { ".sh": "text" } };
+  const { metafile: graph } = await build({ ...AS_SCRIPT, ...options, plugins: [outsideLibraries] });
+  const atStart = librariesOf(graph, START);
+  if (atStart.length > 0) throw new Error(`${START} may import ${atStart.join(", ")} only dynamically.`);
+  return buildScript({ ...options, plugins: [outsideLibraries, importsThroughHost(graph)] });
 }

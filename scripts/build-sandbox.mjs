@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
+import { buildScript } from "./kept-code.mjs";
 import { notices } from "./notices.mjs";
 
 const require = createRequire(import.meta.url);
@@ -22,7 +23,7 @@ export async function buildSandbox() {
     }),
     build({
       entryPoints: {
-        worker: "src/sandbox/worker/main.ts",
+        worker: "src/sandbox/worker/launch.ts",
         "strip-types": "src/sandbox/strip-types.ts",
         image: "src/sandbox/worker/image.ts",
       },
@@ -42,6 +43,8 @@ export async function buildSandbox() {
     }),
   ]);
 
+  const script = await buildScript({ entryPoints: ["src/sandbox/worker/main.ts"], outfile: join(out, "serve.js") });
+
   // The image is raw memory of one build of the engine, so that build is shipped with it.
   const wasm = join(dirname(require.resolve("quickjs-wasi/package.json")), "quickjs.wasm");
   copyFileSync(wasm, join(out, "quickjs.wasm"));
@@ -49,5 +52,5 @@ export async function buildSandbox() {
   const image = await require(imageBuilder).buildImage(readFileSync(wasm), guest.outputFiles[0].text);
   rmSync(imageBuilder);
   writeFileSync(join(out, "guest.image"), image);
-  writeFileSync(join(out, "LICENSES.txt"), notices(worker.metafile));
+  writeFileSync(join(out, "LICENSES.txt"), notices(worker.metafile, script));
 }

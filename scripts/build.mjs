@@ -9,8 +9,10 @@ import { buildCommand } from "./build-command.mjs";
 import { buildDebug } from "./build-debug.mjs";
 import { buildKernels } from "./build-kernels.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
+import { buildStandIns } from "./build-stand-ins.mjs";
 import { buildWeb } from "./build-web.mjs";
 import { inlineLibraries } from "./inline-libraries.mjs";
+import { keepCompiledCode } from "./kept-code.mjs";
 import { notices } from "./notices.mjs";
 
 rmSync("dist", { recursive: true, force: true });
@@ -49,8 +51,10 @@ const { metafile } = await build({
   target: "node20.19",
   logLevel: "warning",
 });
+await buildStandIns(["index", "ai-sdk", "agent", "workspace", "environment"], metafile);
 const command = await buildCommand();
-writeFileSync("dist/LICENSES.txt", notices({ inputs: { ...metafile.inputs, ...command.inputs } }));
+writeFileSync("dist/LICENSES.txt", notices(metafile, command));
+keepCompiledCode();
 
 if (process.argv.includes("--types")) {
   const compiler = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");

@@ -10,10 +10,12 @@ function licenceIn(folder) {
 
 /**
  * The licence of each package that went into a bundle.
- * @param {import("esbuild").Metafile} metafile
+ * @param {import("esbuild").Metafile[]} metafiles
  */
-export function notices(metafile) {
-  const folders = Object.keys(metafile.inputs).map((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0]);
+export function notices(...metafiles) {
+  const folders = metafiles
+    .flatMap(({ inputs }) => Object.keys(inputs))
+    .map((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0]);
   return [...new Set(folders.filter(Boolean))]
     .sort()
     .map((folder) => `${folder.split("node_modules/").at(-1)}\n\n${licenceIn(folder)}`)

@@ -1,10 +1,6 @@
 #!/usr/bin/env node
-// Evaluates the script that scripts/build-command.mjs makes of start.ts, with the code that V8 compiled for it then.
-
-// An `import` of one of Node's modules would load all that it otherwise loads on first use.
-const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
-const { fileURLToPath } = process.getBuiltinModule("node:url");
-const { Script } = process.getBuiltinModule("node:vm");
+// Runs the script that scripts/build-command.mjs makes of start.ts.
+import { runScript } from "../kept-code.ts";
 
 const libraries = new Map<string, object>();
 
@@ -19,15 +15,6 @@ const host = {
   },
 };
 
-const filename = fileURLToPath(new URL("command.js", import.meta.url));
-const cache = new URL("command.cache", import.meta.url);
-// V8 ignores the code of another version of itself, and compiles the script as usual.
-const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-const command = { exports: {} as typeof import("./start.ts") };
-new Script(readFileSync(filename, "latin1"), { filename, cachedData }).runInThisContext()(
-  command,
-  (name: string) => libraries.get(name) ?? process.getBuiltinModule(name),
-  host,
-);
-
-await command.exports.start(process.argv.slice(2), fileURLToPath(import.meta.url));
+const provide = (name: string): unknown => libraries.get(name) ?? process.getBuiltinModule(name);
+const { start } = runScript(new URL("command.js", import.meta.url), provide, host) as typeof import("./start.ts");
+await start(process.argv.slice(2), process.getBuiltinModule("node:url").fileURLToPath(import.meta.url));

@@ -1,4 +1,4 @@
-// The entry point of a worker thread. The build bundles it into one file, beside the engine and the image.
+// What a worker thread runs. The build bundles it into one file, beside the engine and the image.
 import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { workerData } from "node:worker_threads";

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type Database from "libsql";
+import { messageOf, PawlError } from "../../errors.ts";
 
 function runsOnGlibc(): boolean {
   try {
@@ -24,6 +25,11 @@ export function loadLibsql(): typeof Database {
   try {
     loaded = createRequire(import.meta.url)("libsql") as typeof Database;
     return loaded;
+  } catch (cause) {
+    throw new PawlError("store_unavailable", `SQLite could not be loaded: ${messageOf(cause)}`, {
+      hint: "Install Pawl again on this machine, with its optional dependencies. In a bundle, leave the package `pawl` external.",
+      cause,
+    });
   } finally {
     Reflect.set(report, "getReport", getReport);
   }
