@@ -89,8 +89,11 @@ export function connect(start: (listener: TransportListener) => Transport): Conn
     else if (message.type === "stopped") end(message.pass, state, "stopped");
     else if (message.type === "refused") end(message.pass, state, new PawlError("sandbox_lost", message.message));
     else if (!state.over) {
-      state.turns.push({ ...message.turn, logs: state.logs.splice(0) });
-      if (message.turn.outcome) end(message.pass, state, "finished");
+      for (const { requests, cleared, outcome } of message.turns) {
+        const logs = state.logs.splice(0);
+        state.turns.push(outcome ? { requests, cleared, logs, outcome } : { requests, cleared, logs });
+      }
+      if (message.over) end(message.pass, state, "finished");
       else if (message.last) answer(state);
     }
   }

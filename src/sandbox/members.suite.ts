@@ -56,7 +56,7 @@ export function membersSuite(run: Run): void {
     const snippets = { outer: 'await codemode.run("program")', program: `await svc.a();\n\n${fault};` };
     const { failure, requests } = await run('\nawait codemode.run("outer");\n3;', { snippets });
     expect(failure).toMatchObject({ line: 2, message: expect.stringContaining("snippet program, at its line 3") });
-    expect(requests.flatMap((request) => ("line" in request ? [request.line] : []))).toEqual([2]);
+    expect(requests.flatMap((request) => ("line" in request ? (request.line ?? []) : []))).toEqual([2]);
   });
 
   test("a snippet that cannot be read is named", async () => {

@@ -5,6 +5,9 @@ export const PROTOCOL_VERSION = 1;
 
 export type Versions = Awaited<ReturnType<Executor["versions"]>>;
 
+/** Logs travel apart from their turn. */
+export type QuietTurn = Omit<Turn, "logs">;
+
 /** From the host. It numbers its passes from 1, and has one `open`, `begin` or `deliver` unanswered for each. */
 export type Command =
   | { type: "open"; pass: number; spec: PassSpec }
@@ -12,13 +15,13 @@ export type Command =
   | { type: "deliver"; pass: number; deliveries: readonly Delivery[] }
   | { type: "stop"; pass: number };
 
-/** From the sandbox, `hello` first. Logs and turns are sent as they happen, so that they outlive a stuck sandbox. */
+/** From the sandbox, `hello` first. A log is sent at once, after the turns before it, so it outlives a stuck sandbox. */
 export type Report =
   | { type: "hello"; protocol: number; versions: Versions }
   | { type: "opened"; pass: number }
   | { type: "log"; pass: number; log: Turn["logs"][number] }
-  /** `last` marks the turn that completes the answer to a command. A turn with an outcome also frees the pass. */
-  | { type: "turn"; pass: number; turn: Omit<Turn, "logs">; last: boolean }
+  /** `last` completes the answer to a command. `over` says that the final turn has an outcome, which frees the pass. */
+  | { type: "turns"; pass: number; turns: QuietTurn[]; last: boolean; over: boolean }
   /** No VM could be made for it. */
   | { type: "refused"; pass: number; message: string }
   /** May come more than once. */

@@ -56,7 +56,7 @@ export function startThread(listener: TransportListener, ownsProcess = false): T
   function receive(report: Report): void {
     if (exit) return;
     if (report.type === "stopped") stopping.delete(report.pass);
-    if (report.type === "stopped" || report.type === "refused" || (report.type === "turn" && report.turn.outcome)) {
+    if (report.type === "stopped" || report.type === "refused" || (report.type === "turns" && report.over)) {
       limits.delete(report.pass);
     }
     listener.report(report);
@@ -81,7 +81,7 @@ export function startThread(listener: TransportListener, ownsProcess = false): T
     channel.drain();
     void terminate();
     const turn = { requests: [], cleared: [], outcome: { failure } };
-    listener.report({ type: "turn", pass: culprit, turn, last: true });
+    listener.report({ type: "turns", pass: culprit, turns: [turn], last: true, over: true });
     listener.closed("sandbox_evicted", "Another program got stuck, and the worker that both were in had to be ended.");
   }
 

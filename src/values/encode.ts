@@ -30,7 +30,7 @@ import {
 } from "./intrinsics.ts";
 import { kindOf } from "./kind.ts";
 import { cycleIn, notData, type Trail, tooDeep, tooLarge, unreadable } from "./refusals.ts";
-import { isSmallJson } from "./small.ts";
+import { flatJson, isSmallJson } from "./small.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -49,6 +49,8 @@ function list<T>(...items: T[]): T[] {
  * reference a copy. Throws `unencodable`, or `too_large` if the text would take more than `maxBytes` in UTF-8.
  */
 export function encode(value: unknown, maxBytes: number = DEFAULT_MAX_BYTES): Encoded {
+  const flat = flatJson(value);
+  if (flat !== undefined && flat.length * 3 <= maxBytes) return flat;
   let prepared: Partial<Prepared> = isSmallJson(value) ? { tree: value } : prepare(value, maxBytes, false);
   // Keys are escaped only in tagged text, and only a whole walk shows whether the text will be tagged.
   if (prepared.tagged && prepared.markedKeys) prepared = prepare(value, maxBytes, true);

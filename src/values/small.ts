@@ -1,4 +1,4 @@
-import { arrayPrototype, getPrototypeOf, isArray, keys, objectPrototype } from "./intrinsics.ts";
+import { arrayPrototype, create, getPrototypeOf, isArray, keys, objectPrototype, stringify } from "./intrinsics.ts";
 
 /** Roughly in characters of JSON. It also bounds the depth, and so ends a cycle. */
 const ROOM = 4096;
@@ -34,4 +34,47 @@ function roomAfter(value: unknown, room: number): number {
     left = roomAfter((value as Record<string, unknown>)[name], left - name.length);
   }
   return left;
+}
+
+const FLAT_KEYS = 8;
+const FLAT_TEXT = 1024;
+const KEPT_KEYS = 256;
+const KEPT_KEY_LENGTH = 64;
+const quotedKeys: Record<string, string | undefined> = create(null);
+let keptKeys = 0;
+
+/**
+ * The JSON of a plain object with a few short scalars, which is the commonest value of all, or else undefined. In the
+ * sandbox this takes half as long as a check and `JSON.stringify`.
+ */
+export function flatJson(value: unknown): string | undefined {
+  try {
+    if (typeof value !== "object" || value === null || getPrototypeOf(value) !== objectPrototype) return undefined;
+    const names = keys(value);
+    const count = names.length;
+    if (count > FLAT_KEYS || (value as { toJSON?: unknown }).toJSON !== undefined || isArray(value)) return undefined;
+    let text = "{";
+    for (let index = 0; index < count; index++) {
+      const name = names[index] as string;
+      const item = (value as Record<string, unknown>)[name];
+      if (index > 0) text += ",";
+      text += quotedKeys[name] ?? quoteKey(name);
+      if (typeof item === "number" ? item - item === 0 && (item !== 0 || 1 / item > 0) : typeof item === "boolean")
+        text += item;
+      else if (item === null || (typeof item === "string" && item.length <= FLAT_TEXT)) text += stringify(item);
+      else return undefined;
+    }
+    return `${text}}`;
+  } catch {
+    return undefined;
+  }
+}
+
+function quoteKey(name: string): string {
+  const quoted = `${stringify(name)}:`;
+  if (keptKeys < KEPT_KEYS && name.length <= KEPT_KEY_LENGTH) {
+    keptKeys++;
+    quotedKeys[name] = quoted;
+  }
+  return quoted;
 }

@@ -3,6 +3,11 @@ import { define } from "./host.ts";
 import { run, step } from "./members.ts";
 import { callBuiltin, callSite, callTool } from "./requests.ts";
 
+type Tool = (...args: unknown[]) => unknown;
+
+const { create } = Object;
+const { toPrimitive, toStringTag } = Symbol;
+
 /** Every string property is a tool, so the language's own uses of `then` and `toJSON` are told by their arguments. */
 function createConnector(connector: string): object {
   const label = `[connector ${connector}]`;
@@ -17,17 +22,25 @@ function createConnector(connector: string): object {
     }
   }
 
-  const handler: ProxyHandler<object> = Object.create(null);
-  handler.get = (_target, name) => {
-    if (name === Symbol.toStringTag) return `connector ${connector}`;
-    if (typeof name === "symbol") return name === Symbol.toPrimitive ? () => label : undefined;
-    if (name === "then" && beingAwaited) return undefined;
+  function createTool(name: string): Tool {
     const tool = (...args: unknown[]): unknown => {
       if (name === "then" && typeof args[0] === "function") return settle(args[0] as (value: unknown) => void);
       if (name === "toJSON" && typeof args[0] !== "object") return label;
       return callTool(connector, name, args, callSite(tool));
     };
     return tool;
+  }
+
+  const tools: Record<string, Tool | undefined> = create(null);
+  const handler: ProxyHandler<object> = create(null);
+  handler.get = (_target, name) => {
+    if (typeof name === "symbol") {
+      if (name === toStringTag) return `connector ${connector}`;
+      return name === toPrimitive ? () => label : undefined;
+    }
+    if (beingAwaited && name === "then") return undefined;
+    tools[name] ??= createTool(name);
+    return tools[name];
   };
   const proxy = new Proxy({}, handler);
   return proxy;

@@ -15,17 +15,18 @@ type Unsent = (error: unknown) => Promise<never>;
 interface Waiter {
   resolve(value: unknown): void;
   reject(error: unknown): void;
-  /** Where the request was made. */
-  stack: string;
 }
 
 const { defineProperty, is, keys } = Object;
 const { isArray } = Array;
 const { captureStackTrace } = Error;
+const withResolvers: () => Waiter & { promise: Promise<unknown> } = Reflect.get(Promise, "withResolvers").bind(Promise);
 const OWN = { __proto__: null, name: 1, message: 1, stack: 1, code: 1, toolName: 1, hint: 1 };
 
 /** By request number. It has no prototype for a program to plant anything on. */
 export const waiters: Record<number, Waiter | undefined> = Object.create(null);
+/** Where each open call was made. */
+const sites: Record<number, string | undefined> = Object.create(null);
 
 function toolCallError(toolName: string, failure: CallFailure, stack: string): ToolCallError {
   const error = new ToolCallError(failure.message);
@@ -80,9 +81,10 @@ function request(
     const hint = "Pass plain data within the size limit, and await every promise inside it.";
     return refuse(toolName, `${toolName} was not called: ${messageOf(error)}`, hint, stack);
   }
-  return new Promise((resolve, reject) => {
-    waiters[seq] = { resolve, reject, stack };
-  });
+  const waiter = withResolvers();
+  waiters[seq] = waiter;
+  sites[seq] = stack;
+  return waiter.promise;
 }
 
 /** Nothing is lost by ignoring `undefined`, or the index and the array that `map` gives its callback. */
@@ -94,8 +96,8 @@ function isOneArgument(args: unknown[]): boolean {
 }
 
 export function callTool(connector: string, name: string, args: unknown[], site: string): Promise<unknown> {
-  if (isOneArgument(args))
-    return request(connector, name, args.length === 0 || args[0] === undefined ? {} : args[0], site);
+  const first = args.length === 0 ? undefined : args[0];
+  if (args.length < 2 || isOneArgument(args)) return request(connector, name, first === undefined ? {} : first, site);
   const message = `${connector}.${name} takes one argument, and was given ${args.length}.`;
   return refuse(`${connector}.${name}`, message, "Pass one object, with a property for each parameter.", site);
 }
@@ -108,6 +110,7 @@ export function callBuiltin(name: string, args: unknown[], site: string, unsent?
 function take(seq: number): Waiter | undefined {
   const waiter = waiters[seq];
   delete waiters[seq];
+  delete sites[seq];
   return waiter;
 }
 
@@ -116,6 +119,6 @@ export function resolve(seq: number, value: string): void {
 }
 
 export function reject(seq: number, toolName: string, failure: string): void {
-  const waiter = take(seq);
-  waiter?.reject(toolCallError(toolName, decode(failure) as CallFailure, waiter.stack));
+  const site = sites[seq] ?? "";
+  take(seq)?.reject(toolCallError(toolName, decode(failure) as CallFailure, site));
 }

@@ -18,7 +18,7 @@ function start(callback: Callback, delay: unknown, args: unknown[], repeats: boo
 
   function arm(seq: number): void {
     requests[id] = seq;
-    waiters[seq] = { resolve: fire, reject: fire, stack: "" };
+    waiters[seq] = { resolve: fire, reject: fire };
   }
 
   function fire(): void {

@@ -5,7 +5,7 @@ import { PRELUDE_VERSION } from "../bridge.ts";
 import { type Command, PROTOCOL_VERSION, type Transport, type TransportListener } from "../protocol.ts";
 import { type Line, MAX_LINE_BYTES, parseLine } from "./lines.ts";
 
-const LINES = ["hello", "opened", "log", "turn", "refused", "stopped", "alive", "closed"] as const;
+const LINES = ["hello", "opened", "log", "turns", "refused", "stopped", "alive", "closed"] as const;
 const STDERR_CHARS = 1000;
 const TICKS = 10;
 

@@ -18,7 +18,7 @@ export function serveSandbox(): Promise<never> {
   function report(message: Report): void {
     write(message);
     if (message.type === "hello" || message.type === "log") return;
-    if (message.type === "turn" && !message.last && !message.turn.outcome) return;
+    if (message.type === "turns" && !message.last) return;
     owing.delete(message.pass);
     thread.hold(owing.size > 0);
   }

@@ -1,5 +1,7 @@
 import { JSValueHandle, QuickJS, type QuickJSOptions } from "quickjs-wasi";
+import type { Encoded } from "../../values/encoded.ts";
 import { type GuestCalls, HOST_CALLS, type HostCalls, type Plain } from "../bridge.ts";
+import { Heap } from "./heap.ts";
 import type { Image } from "./image.ts";
 
 export interface Blueprint {
@@ -28,6 +30,7 @@ export class Machine {
   tenant: Tenant | undefined;
   readonly vm: QuickJS;
   readonly #blueprint: Blueprint;
+  readonly #heap: Heap;
   #undefined!: JSValueHandle;
   #global!: JSValueHandle;
   #guest = new Map<keyof GuestCalls, JSValueHandle>();
@@ -63,12 +66,13 @@ export class Machine {
   private constructor(vm: QuickJS, blueprint: Blueprint) {
     this.vm = vm;
     this.#blueprint = blueprint;
+    this.#heap = new Heap(vm);
     const { memory } = vm._getExports();
     memory.grow((blueprint.image.memoryBytes - memory.buffer.byteLength) / WASM_PAGE);
     this.#load();
     for (const name of HOST_CALLS) {
       vm.registerHostCallback(name, (...args) => {
-        const result = this.tenant?.hostCall(name, args.map(toPlain));
+        const result = this.tenant?.hostCall(name, args.map(this.#heap.toPlain));
         if (result === undefined) return this.#undefined;
         const handle = result instanceof JSValueHandle ? result : this.#toHandle(result);
         this.#lastReturned?.dispose();
@@ -98,12 +102,24 @@ export class Machine {
 
   /** Calls the guest. Handles among the arguments stay the caller's. */
   call(name: keyof GuestCalls, ...args: (string | number | JSValueHandle)[]): Plain {
-    const fn = this.#guest.get(name) ?? this.vm.importHandle(this.#blueprint.image.handles[name]);
-    this.#guest.set(name, fn);
     const handles = args.map((arg) => (typeof arg === "object" ? arg.dup() : this.#toHandle(arg)));
-    const result = this.vm.callFunction(fn, this.#undefined, ...handles);
+    const result = this.vm.callFunction(this.#guestFunction(name), this.#undefined, ...handles);
     for (const handle of handles) handle.dispose();
-    return result.consume(toPlain);
+    return result.consume(this.#heap.toPlain);
+  }
+
+  /** What `call` does, for the one function that every settlement passes through. */
+  resolve(seq: number, value: Encoded): void {
+    this.#heap.callWith(this.#guestFunction("resolve"), this.#undefined, seq, value);
+  }
+
+  #guestFunction(name: keyof GuestCalls): JSValueHandle {
+    let fn = this.#guest.get(name);
+    if (!fn) {
+      fn = this.vm.importHandle(this.#blueprint.image.handles[name]);
+      this.#guest.set(name, fn);
+    }
+    return fn;
   }
 
   #load(): void {
@@ -119,6 +135,7 @@ export class Machine {
     this.tenant = undefined;
     this.#lastReturned = undefined;
     this.#guest.clear();
+    this.#heap.reset();
     // The library caches vm.undefined, vm.true and the like, which would dangle after a wipe: never use those.
     this.#undefined = this.vm.importHandle(image.handles.undefined);
     this.#global = this.vm.importHandle(image.handles.global);
@@ -128,12 +145,4 @@ export class Machine {
     if (typeof value === "string") return this.vm.newString(value);
     return typeof value === "object" ? this.vm.newUint8Array(value) : this.vm.newNumber(Number(value));
   }
-}
-
-/** Runs no code of the program's. */
-function toPlain(handle: JSValueHandle): Plain {
-  if (handle.isString) return handle.toString();
-  if (handle.isNumber) return handle.toNumber();
-  if (handle.isBool) return handle.toBoolean();
-  return handle.isObject && handle.className === "Uint8Array" ? handle.toUint8Array() : undefined;
 }

@@ -30,7 +30,7 @@ function receive(command: Command): void {
 }
 
 function send(report: Report): void {
-  expecting = report.type === "opened" || (report.type === "turn" && report.last && !report.turn.outcome);
+  expecting = report.type === "opened" || (report.type === "turns" && report.last && !report.over);
   channel.send(report);
 }
 

@@ -24,6 +24,15 @@ export function isEncoded(text: Plain, maxBytes: number): text is Encoded {
   }
 }
 
+function nameOf(name: Plain): string {
+  if (typeof name === "string" && name.length <= MAX_NAME_LENGTH) return name;
+  throw `A tool's name has at most ${MAX_NAME_LENGTH} characters.`;
+}
+
+function lineOf(stack: Plain): number | undefined {
+  return typeof stack === "string" ? lineIn(stack) : undefined;
+}
+
 /** Checks, numbers and limits all that leaves a program. A method that refuses throws a message for the guest. */
 export class Outbox {
   /** Set once a limit is passed. The pass ends with it, even if the program catches the refusal. */
@@ -45,13 +54,15 @@ export class Outbox {
   call([connector, name, args, stack]: Plain[]): number {
     const known = this.#spec.connectors.find((each) => each.name === connector);
     if (!known) throw "There is no such connector.";
-    return this.#add({ kind: "call", seq: this.#seq + 1, connector: known.name, ...this.#check(name, args, stack) });
+    const seq = this.#seq + 1;
+    const line = lineOf(stack);
+    return this.#add({ kind: "call", seq, connector: known.name, name: nameOf(name), args: this.#args(args), line });
   }
 
   builtin([name, args, stack]: Plain[]): number {
-    const checked = this.#check(name, args, stack);
-    if (!Array.isArray(decode(checked.args))) throw "The arguments could not be encoded.";
-    return this.#add({ kind: "builtin", seq: this.#seq + 1, ...checked });
+    const list = this.#args(args);
+    if (!Array.isArray(decode(list))) throw "The arguments could not be encoded.";
+    return this.#add({ kind: "builtin", seq: this.#seq + 1, name: nameOf(name), args: list, line: lineOf(stack) });
   }
 
   timer([ms]: Plain[]): number {
@@ -85,13 +96,9 @@ export class Outbox {
     return taken;
   }
 
-  #check(name: Plain, args: Plain, stack: Plain): { name: string; args: Encoded; line?: number } {
-    if (typeof name !== "string" || name.length > MAX_NAME_LENGTH) {
-      throw `A tool's name has at most ${MAX_NAME_LENGTH} characters.`;
-    }
-    if (!isEncoded(args, this.#spec.limits.maxValueBytes)) throw "The arguments could not be encoded.";
-    const line = typeof stack === "string" ? lineIn(stack) : undefined;
-    return line === undefined ? { name, args } : { name, args, line };
+  #args(args: Plain): Encoded {
+    if (isEncoded(args, this.#spec.limits.maxValueBytes)) return args;
+    throw "The arguments could not be encoded.";
   }
 
   #add(request: Request): number {

@@ -6,13 +6,12 @@ import { type GuestSetup, type HostCalls, type Plain, PROGRAM_FILE, SNIPPET_FILE
 import type { Delivery, Outcome, PassSpec, Turn } from "../executor.ts";
 import { deadlockFailure, memoryFailure, resultLimitFailure, stackFailure, timeoutFailure } from "../limit-failures.ts";
 import { normalize, ProgramSyntaxError } from "../normalize.ts";
+import type { QuietTurn } from "../protocol.ts";
 import { monotonicMs, type TurnBoard } from "../turn-board.ts";
 import { explain, headline, lineIn, located } from "./explain.ts";
 import type { Machine, Tenant } from "./machine.ts";
 import { isEncoded, Outbox } from "./outbox.ts";
 import { Services } from "./services.ts";
-
-type QuietTurn = Omit<Turn, "logs">;
 
 const MIB = 1024 * 1024;
 /** Addresses cross the engine's interface as signed 32-bit numbers. */
@@ -80,7 +79,7 @@ export class RunningPass implements Tenant {
       if (!this.#outbox.open.delete(delivery.seq)) return;
       if ("value" in delivery) {
         this.#expect(delivery.value);
-        this.machine.call("resolve", delivery.seq, delivery.value);
+        this.machine.resolve(delivery.seq, delivery.value);
       } else this.machine.call("reject", delivery.seq, delivery.toolName, encode(delivery.failure));
     });
   }

@@ -1,12 +1,14 @@
 import { messageOf } from "../../errors.ts";
 import { PRELUDE_VERSION } from "../bridge.ts";
-import type { PassSpec, Turn } from "../executor.ts";
-import { type Command, PROTOCOL_VERSION, type Report } from "../protocol.ts";
+import type { Delivery, PassSpec, Turn } from "../executor.ts";
+import { type Command, PROTOCOL_VERSION, type QuietTurn, type Report } from "../protocol.ts";
 import type { TurnBoard } from "../turn-board.ts";
 import { type Blueprint, Machine } from "./machine.ts";
 import { RunningPass } from "./running-pass.ts";
 
 const MAX_SPARES = 4;
+/** The host reads one part of a long answer while the next is being made. */
+const TURNS_PER_REPORT = 100;
 
 /** The sandbox's end of the protocol. Says hello, and gives the function that takes commands. */
 export function serve(
@@ -16,6 +18,8 @@ export function serve(
 ): (command: Command) => void {
   const passes = new Map<number, RunningPass>();
   const spares: (Machine | Promise<Machine>)[] = [];
+  /** Of the one command that is being carried out. */
+  let unsent: QuietTurn[] = [];
 
   /** Has a machine made while the host is busy with something else. */
   function makeSpare(): void {
@@ -29,7 +33,7 @@ export function serve(
   async function open(pass: number, spec: PassSpec): Promise<void> {
     try {
       const machine = await (spares.pop() ?? Machine.create(blueprint));
-      passes.set(pass, new RunningPass(pass, spec, machine, board, (log) => send({ type: "log", pass, log })));
+      passes.set(pass, new RunningPass(pass, spec, machine, board, (line) => log(pass, line)));
       send({ type: "opened", pass });
     } catch (error) {
       send({ type: "refused", pass, message: `No VM could be made: ${messageOf(error)}` });
@@ -45,9 +49,27 @@ export function serve(
     makeSpare();
   }
 
-  function report(pass: number, turn: Omit<Turn, "logs">, last: boolean): void {
-    send({ type: "turn", pass, turn, last });
-    if (turn.outcome) free(pass);
+  function report(pass: number, last: boolean): void {
+    const turns = unsent;
+    const over = turns.at(-1)?.outcome !== undefined;
+    unsent = [];
+    send({ type: "turns", pass, turns, last, over });
+    if (over) free(pass);
+  }
+
+  function log(pass: number, line: Turn["logs"][number]): void {
+    if (unsent.length > 0) report(pass, false);
+    send({ type: "log", pass, log: line });
+  }
+
+  function deliver(pass: number, running: RunningPass, deliveries: readonly Delivery[]): void {
+    for (const delivery of deliveries) {
+      if (unsent.length >= TURNS_PER_REPORT) report(pass, false);
+      const turn = running.deliver(delivery);
+      unsent.push(turn);
+      if (turn.outcome) break;
+    }
+    report(pass, true);
   }
 
   makeSpare();
@@ -63,14 +85,9 @@ export function serve(
       free(pass);
     } else if (!running) send({ type: "refused", pass, message: "The sandbox does not hold this pass." });
     else if (command.type === "begin") {
-      report(pass, running.begin(), true);
+      unsent = [running.begin()];
+      report(pass, true);
       makeSpare();
-    } else {
-      for (const [index, delivery] of command.deliveries.entries()) {
-        const turn = running.deliver(delivery);
-        report(pass, turn, index === command.deliveries.length - 1);
-        if (turn.outcome) break;
-      }
-    }
+    } else deliver(pass, running, command.deliveries);
   };
 }
