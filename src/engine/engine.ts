@@ -37,22 +37,14 @@ export function createEngine(parts: EngineParts): Runtime {
     reject: (id, options = {}) => reject(desk, id, options),
     resolve: (id, seq, resolution, options = {}) => resolve(desk, id, seq, resolution, options),
     answer: (id, seq, given, options = {}) => answer(desk, id, seq, given, options),
-    async resume(id, options = {}) {
-      const { state, length } = await desk.read(id);
-      return desk.follow(state.id, length, options);
-    },
+    resume: (id, options = {}) => desk.carryOn(id, options),
     async cancel(id, options = {}) {
       checkLabel("by", options.by);
-      const { state, length } = await desk.read(id);
-      await requestCancel(services, host, state.id, options.by);
-      return desk.follow(state.id, length, options);
+      return desk.carryOn(id, options, ({ state }) => requestCancel(services, host, state.id, options.by));
     },
     async rollback(id, options = {}) {
       checkLabel("by", options.by);
-      const reader = await desk.read(id);
-      const { state, length } = reader;
-      await requestRollback(services, reader, options.by);
-      return desk.follow(state.id, length, options);
+      return desk.carryOn(id, options, (reader) => requestRollback(services, reader, options.by));
     },
     list: (options = {}) => whileOpen(() => listExecutions(store, host, options)),
     async show(id) {

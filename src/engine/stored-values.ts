@@ -48,8 +48,9 @@ export async function prepareReplay(
   records: readonly JournalRecord[],
 ): Promise<void> {
   for (const record of records) {
-    if (!isLetGo(state, record)) await restore(storage, state.id, [record]);
-    else if (isReference(record.value)) await loadValue(storage, state.id, record.value);
+    if (!("value" in record) || record.value === undefined || !isReference(record.value)) continue;
+    if (isLetGo(state, record)) await loadValue(storage, state.id, record.value);
+    else await restore(storage, state.id, [record]);
   }
 }
 

@@ -4,7 +4,9 @@ import { FORMAT_VERSION, type JournalRecord } from "./records.ts";
 /** A record is a line of JSON, then its encoded value if it has one, so a large value is never escaped or parsed. */
 export function recordToText(record: JournalRecord): string {
   if (!("value" in record) || record.value === undefined) return JSON.stringify(record);
-  return `${JSON.stringify({ ...record, value: undefined })}\n${isWithheld(record) ? "" : record.value}`;
+  const header: { value?: string | undefined } = { ...record };
+  header.value = undefined;
+  return `${JSON.stringify(header)}\n${isWithheld(record) ? "" : record.value}`;
 }
 
 /** Its value lives in memory only. */

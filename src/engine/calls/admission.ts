@@ -39,6 +39,11 @@ export interface Reused {
   settlement: SettledRecord;
 }
 
+/** Not by spreading, which V8 does several times more slowly. */
+function admittedOf({ source, index, tool, pinnedTool, paths }: FoundTool, call: ToolCall, claims: Claims): Admitted {
+  return { source, index, tool, pinnedTool, paths, call, claims };
+}
+
 export function infoOf(state: ExecutionState, { call, source, tool, claims }: Admitted): CallInfo {
   return {
     executionId: state.id,
@@ -124,7 +129,7 @@ export class Admission {
     if (repair && "settlement" in repair) return repair;
     try {
       if (ruling.verdict !== "deny") {
-        await this.#check(found, args);
+        if (found.tool.definition.input !== undefined || found.tool.definition.validate) await this.#check(found, args);
         if (found.tool.definition.interpret) ruling = await this.#judgeAsRead(found, args, ruling);
       }
       if (ruling.verdict !== "deny") {
@@ -137,11 +142,11 @@ export class Admission {
       const question = { reason: `its edited arguments were refused. ${messageOf(thrown)}`, personal: true };
       return { ...found, call, claims: ruling.claims, question };
     }
-    const admitted = { ...found, call, claims: ruling.claims };
+    const admitted = admittedOf(found, call, ruling.claims);
     const question = this.#question(call, found, ruling, repair);
     if (!question) return admitted;
     const covered = question.personal ? undefined : await this.#standingApproval(found);
-    if (covered) return { ...admitted, covered };
+    if (covered) return Object.assign(admitted, { covered });
     return {
       ...admitted,
       question: call.phase === "asked" ? question : await situated(this.#journal.state, admitted, question),
@@ -203,7 +208,7 @@ export class Admission {
   }
 
   async #consult(call: ToolCall, found: FoundTool, ruling: Ruling): Promise<Ruling> {
-    const info = infoOf(this.#journal.state, { ...found, call, claims: ruling.claims });
+    const info = infoOf(this.#journal.state, admittedOf(found, call, ruling.claims));
     try {
       const verdict = (await this.#services.resolvePolicy?.(info, ruling.verdict)) ?? ruling.verdict;
       if (verdict === ruling.verdict) return ruling;

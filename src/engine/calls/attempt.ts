@@ -141,10 +141,11 @@ export class Attempt {
       flight.controller ??= new AbortController();
       return flight.controller.signal;
     };
-    const unused = new Set(inputs);
+    let unused: Set<Call["inputs"][number]> | undefined;
     const askInput = async (request: InputRequest): Promise<unknown> => {
       if (!inputs) throw new ToolError("declined", "Nobody can be asked for input here.");
       checkRequest(request);
+      unused ??= new Set(inputs);
       const known = [...unused].find((input) => input.answer && input.request.message === request.message);
       if (known?.answer && unused.delete(known)) return answerOf(known.answer);
       return new Promise((answer) => {

@@ -29,6 +29,21 @@ export interface ContextSubject {
   isOver(): boolean;
 }
 
+const SUBJECT = Symbol("subject");
+
+interface Owned {
+  [SUBJECT]: ContextSubject;
+}
+
+/** A signal is costly to make, and few tools look at it. A getter of each context's own would be costly too. */
+const LAZY_SIGNAL: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: Owned): AbortSignal {
+    return this[SUBJECT].signal();
+  },
+};
+
 /** Every member works when it is taken off the object, as tools do when they destructure it. */
 export function contextOf(journal: JournalWriter, subject: ContextSubject): CallContext {
   const { state } = journal;
@@ -44,15 +59,13 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
     if (state.streamedBytes > MAX_STREAMED_BYTES) journal.add({ type: "warning", at: record.at, text: STREAM_CUT });
   };
 
-  return {
+  const context: Omit<CallContext, "signal"> & Owned = {
     principal: source.caller.principal,
     credentials: source.caller.credentials,
     executionId: state.id,
     callId: callIdOf(state, seq),
     idempotencyKey: subject.idempotencyKey,
-    get signal(): AbortSignal {
-      return subject.signal();
-    },
+    [SUBJECT]: subject,
     askInput: subject.askInput,
     resumed: subject.resumed,
     situation: subject.situation,
@@ -98,6 +111,7 @@ export function contextOf(journal: JournalWriter, subject: ContextSubject): Call
       journal.add({ type: "checkpoint", at: journal.now(), connector, value });
     },
   };
+  return Object.defineProperty(context, "signal", LAZY_SIGNAL) as typeof context & CallContext;
 }
 
 function label(name: unknown): string {

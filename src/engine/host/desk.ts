@@ -32,6 +32,20 @@ export class Desk {
     return JournalReader.open(store, await findId(store, prefix));
   }
 
+  /** Reads an execution, lets `act` record what is wanted of it, and follows it from there. */
+  async carryOn(
+    prefix: string,
+    options: DecisionOptions,
+    act?: (reader: JournalReader) => Promise<void>,
+  ): Promise<Execution> {
+    const reader = await this.read(prefix);
+    const { state, length } = reader;
+    return this.host.readers.lend(reader, async () => {
+      await act?.(reader);
+      return this.follow(state.id, length, options);
+    });
+  }
+
   /** Events are told from the record after `cursor` on. */
   async follow(id: string, cursor: number, options: DecisionOptions, started?: Driven): Promise<Execution> {
     const { services, host } = this;

@@ -6,7 +6,7 @@ import type { Services } from "../services.ts";
 import { eventOf } from "../views/events.ts";
 import { nextChange } from "./changes.ts";
 import type { Driven, Host, RecordListener } from "./host.ts";
-import { JournalReader, notFound } from "./journal-reader.ts";
+import { type JournalReader, notFound } from "./journal-reader.ts";
 
 const PASSING_CODES = new Set(["store_busy", "store_failed", "store_unavailable", "store_unreachable"]);
 
@@ -84,7 +84,7 @@ export class Follower {
 
   async #catchUp(): Promise<JournalReader> {
     if (this.#reader) await this.#reader.refresh();
-    else this.#reader = await JournalReader.open(this.#services.store, this.#id);
+    else this.#reader = await this.#host.readers.open(this.#id);
     const { state, records } = this.#reader;
     for (const record of this.#onEvent ? records.slice(this.#cursor) : []) this.#tell(state, record, this.#cursor + 1);
     return this.#reader;

@@ -10,7 +10,7 @@ import type { Services } from "../services.ts";
 import { prepareReplay, restore } from "../stored-values.ts";
 import { traceExecution } from "../telemetry.ts";
 import { eventOf } from "../views/events.ts";
-import { JournalReader } from "./journal-reader.ts";
+import { type JournalReader, Readers } from "./journal-reader.ts";
 import { Lookout } from "./lookout.ts";
 import { Slots } from "./slots.ts";
 
@@ -29,6 +29,7 @@ export interface Driven {
 /** Owns executions for one engine: drives them, keeps those that it paused, and carries those on once decided. */
 export class Host {
   readonly lookout: Lookout;
+  readonly readers: Readers;
   readonly #services: Services;
   /** Only a worker has a limit. */
   readonly #slots: Slots | undefined;
@@ -43,6 +44,7 @@ export class Host {
     const worker = services.handOff?.worker;
     this.#services = services;
     this.lookout = new Lookout(services);
+    this.readers = new Readers(services.store);
     this.#slots = worker && new Slots(worker.concurrency);
     if (worker) this.#unsubscribe = services.store.subscribe(() => this.sweep());
   }
@@ -220,7 +222,7 @@ export class Host {
 
   async #acquire({ id, owner }: IndexEntry): Promise<Driven | undefined> {
     const { store, lease } = this.#services;
-    const reader = await JournalReader.open(store, id);
+    const reader = await this.readers.open(id);
     if (statusOf(reader.state) !== "running") return undefined;
     this.checkConnectors(reader.state);
     await this.#restore(reader, 0);

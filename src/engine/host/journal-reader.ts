@@ -27,10 +27,41 @@ export class JournalReader {
     return this.records.length;
   }
 
+  /** A reader of its own, up to date, that does not parse again what this one has. */
+  async fork(): Promise<JournalReader> {
+    const records = [...this.records];
+    const forked = new JournalReader(this.#store, fold(this.state.id, records), records);
+    await forked.refresh();
+    return forked;
+  }
+
   async refresh(): Promise<void> {
     for (const record of (await this.#store.read(this.state.id, this.length)).map(recordFromText)) {
       apply(this.state, record);
       this.records.push(record);
+    }
+  }
+}
+
+/** Opens journals, from the reader of a decision that is under way if there is one. */
+export class Readers {
+  readonly #store: Store;
+  readonly #lent = new Map<string, JournalReader>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  open(id: string): Promise<JournalReader> {
+    return this.#lent.get(id)?.fork() ?? JournalReader.open(this.#store, id);
+  }
+
+  async lend<T>(reader: JournalReader, work: () => Promise<T>): Promise<T> {
+    this.#lent.set(reader.state.id, reader);
+    try {
+      return await work();
+    } finally {
+      this.#lent.delete(reader.state.id);
     }
   }
 }

@@ -33,27 +33,27 @@ async function expired(desk: Desk, reader: JournalReader): Promise<boolean> {
   return reader.state.paused && (await desk.housekeeping.expireIfDue(reader));
 }
 
-export async function approve(desk: Desk, prefix: string, options: ApproveOptions): Promise<Execution> {
-  const reader = await desk.read(prefix);
-  const { state, length } = reader;
-  if (await expired(desk, reader)) return desk.follow(state.id, length, options);
-  const seqs = options.seqs?.length ? options.seqs : awaitingApproval(state, "approve");
-  const value =
-    options.args === undefined ? undefined : await editedArguments(desk.services, state, seqs, options.args);
-  const standing = options.always ? "always" : options.forRun ? "run" : undefined;
-  await record(desk, reader, options, (now) => decideApprovals(now, seqs, { verdict: "approve", value, standing }));
-  const calls = options.always ? seqs.flatMap((seq) => state.calls[seq - 1] ?? []) : [];
-  for (const [tool, { endpoint }] of new Map(calls.map((call) => [pathOf(call), call]))) {
-    const { store, clock } = desk.services;
-    await saveRule(store, {
-      tool,
-      principal: state.start.principal,
-      endpoint,
-      by: options.by,
-      at: isoTime(clock.now()),
-    });
-  }
-  return desk.follow(state.id, length, options);
+export function approve(desk: Desk, prefix: string, options: ApproveOptions): Promise<Execution> {
+  return desk.carryOn(prefix, options, async (reader) => {
+    const { state } = reader;
+    if (await expired(desk, reader)) return;
+    const seqs = options.seqs?.length ? options.seqs : awaitingApproval(state, "approve");
+    const value =
+      options.args === undefined ? undefined : await editedArguments(desk.services, state, seqs, options.args);
+    const standing = options.always ? "always" : options.forRun ? "run" : undefined;
+    await record(desk, reader, options, (now) => decideApprovals(now, seqs, { verdict: "approve", value, standing }));
+    const calls = options.always ? seqs.flatMap((seq) => state.calls[seq - 1] ?? []) : [];
+    for (const [tool, { endpoint }] of new Map(calls.map((call) => [pathOf(call), call]))) {
+      const { store, clock } = desk.services;
+      await saveRule(store, {
+        tool,
+        principal: state.start.principal,
+        endpoint,
+        by: options.by,
+        at: isoTime(clock.now()),
+      });
+    }
+  });
 }
 
 /** Checked here if this process has the connector. The owner checks them in any case, and asks again if they fail. */
@@ -83,46 +83,46 @@ async function editedArguments(
   return value;
 }
 
-export async function reject(desk: Desk, prefix: string, options: RejectOptions): Promise<Execution> {
-  const reader = await desk.read(prefix);
-  const { state, length } = reader;
-  if (await expired(desk, reader)) return desk.follow(state.id, length, options);
-  const { reason } = options;
-  checkLabel("reason", reason);
-  const seqs = options.seqs?.length ? options.seqs : awaitingApproval(state, "reject");
-  const ends = !options.continue || undefined;
-  await record(desk, reader, options, (now) => decideApprovals(now, seqs, { verdict: "reject", reason, ends }));
-  return desk.follow(state.id, length, options);
+export function reject(desk: Desk, prefix: string, options: RejectOptions): Promise<Execution> {
+  return desk.carryOn(prefix, options, async (reader) => {
+    const { state } = reader;
+    if (await expired(desk, reader)) return;
+    const { reason } = options;
+    checkLabel("reason", reason);
+    const seqs = options.seqs?.length ? options.seqs : awaitingApproval(state, "reject");
+    const ends = !options.continue || undefined;
+    await record(desk, reader, options, (now) => decideApprovals(now, seqs, { verdict: "reject", reason, ends }));
+  });
 }
 
-export async function resolve(
+export function resolve(
   desk: Desk,
   prefix: string,
   seq: number,
   resolution: Resolution,
   options: DecisionOptions,
 ): Promise<Execution> {
-  const reader = await desk.read(prefix);
-  const { state, length } = reader;
-  const attempts = state.calls[seq - 1]?.attempts;
-  await record(desk, reader, options, (now) => decideOutcome(now, seq, resolution, attempts));
-  return desk.follow(state.id, length, options);
+  return desk.carryOn(prefix, options, async (reader) => {
+    const { state } = reader;
+    const attempts = state.calls[seq - 1]?.attempts;
+    await record(desk, reader, options, (now) => decideOutcome(now, seq, resolution, attempts));
+  });
 }
 
-export async function answer(
+export function answer(
   desk: Desk,
   prefix: string,
   seq: number,
   given: unknown,
   options: DecisionOptions,
 ): Promise<Execution> {
-  const reader = await desk.read(prefix);
-  const { state, length } = reader;
-  if (await expired(desk, reader)) return desk.follow(state.id, length, options);
-  const inputs = state.calls[seq - 1]?.inputs ?? [];
-  const { faults } = await checkArguments({ name: "answer", input: inputs.at(-1)?.request.schema }, given);
-  if (faults.length > 0) throw new PawlError("invalid_arguments", `The answer does not fit: ${faults.join("; ")}`);
-  const value = encode(given, state.start.limits.maxValueBytes);
-  await record(desk, reader, options, (now) => decideInput(now, seq, value, inputs.length));
-  return desk.follow(state.id, length, options);
+  return desk.carryOn(prefix, options, async (reader) => {
+    const { state } = reader;
+    if (await expired(desk, reader)) return;
+    const inputs = state.calls[seq - 1]?.inputs ?? [];
+    const { faults } = await checkArguments({ name: "answer", input: inputs.at(-1)?.request.schema }, given);
+    if (faults.length > 0) throw new PawlError("invalid_arguments", `The answer does not fit: ${faults.join("; ")}`);
+    const value = encode(given, state.start.limits.maxValueBytes);
+    await record(desk, reader, options, (now) => decideInput(now, seq, value, inputs.length));
+  });
 }
