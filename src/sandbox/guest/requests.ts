@@ -20,6 +20,10 @@ interface Waiter {
 const { defineProperty, is, keys } = Object;
 const { isArray } = Array;
 const { captureStackTrace } = Error;
+/** QuickJS has `Error.stackTraceLimit` as an accessor, which a program may replace. */
+const limit = Object.getOwnPropertyDescriptor(Error, "stackTraceLimit") as Required<PropertyDescriptor>;
+const stackDepth: () => unknown = limit.get.bind(Error);
+const setStackDepth: (depth: unknown) => void = limit.set.bind(Error);
 const withResolvers: () => Waiter & { promise: Promise<unknown> } = Reflect.get(Promise, "withResolvers").bind(Promise);
 const OWN = { __proto__: null, name: 1, message: 1, stack: 1, code: 1, toolName: 1, hint: 1 };
 
@@ -50,11 +54,11 @@ function toolCallError(toolName: string, failure: CallFailure, stack: string): T
 
 /** Where `entry` was called from. Each frame costs, and two are enough to see past a `call` or an `apply`. */
 export function callSite(entry: (...args: never[]) => unknown): string {
-  const depth = Error.stackTraceLimit;
+  const depth = stackDepth();
   const holder: { __proto__: null; stack?: unknown } = { __proto__: null };
-  Error.stackTraceLimit = 2;
+  setStackDepth(2);
   captureStackTrace(holder, entry);
-  Error.stackTraceLimit = depth;
+  setStackDepth(depth);
   return typeof holder.stack === "string" ? holder.stack : "";
 }
 
