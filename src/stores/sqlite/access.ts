@@ -2,16 +2,15 @@ import { setTimeout as delay } from "node:timers/promises";
 import { storeClosed } from "../closed.ts";
 import type { Connection, Transaction } from "./connection.ts";
 import { isBusy, storeFailure } from "./failures.ts";
+import { createGroupCommit, type Write } from "./group-commit.ts";
 import { refuseNewer } from "./migrations.ts";
 
 /** Waits for a busy database without blocking the event loop, and turns every failure into a `PawlError`. */
 export interface Access {
   /** `work` may be run several times. It does not wait behind writes. */
   read<T>(work: () => T): Promise<T>;
-  /** One transaction. Writes are committed in the order they were asked for. */
-  write<T>(work: (transaction: Transaction) => T): Promise<T>;
-  /** A write that first tries `shortcut`, which commits by itself or else returns undefined. */
-  writeQuickly<T>(shortcut: () => T | undefined, work: (transaction: Transaction) => T): Promise<T>;
+  /** Atomic. Writes are committed in the order they were asked for. */
+  write<T>(work: Write<T>["work"], options?: Omit<Write<T>, "work">): Promise<T>;
   /** Refuses new work, and lets the work that is waiting finish. */
   close(): Promise<void>;
 }
@@ -68,11 +67,16 @@ export function createAccess(connection: Connection, path: string, busyMs: numbe
     });
   }
 
+  const group = createGroupCommit(({ shortcut, work }) => perform(() => shortcut?.() ?? transact(work), true));
+
   return {
     read: (work) => perform(work, false),
-    write: (work) => perform(() => transact(work), true),
-    writeQuickly: (shortcut, work) => perform(() => shortcut() ?? transact(work), true),
+    write: (work, options) =>
+      closing
+        ? Promise.reject(storeClosed())
+        : group.submit({ work, writer: options?.writer, shortcut: options?.shortcut }),
     close() {
+      group.flush();
       closing ??= Promise.all(waiting).then(() => connection.close());
       return closing;
     },

@@ -55,25 +55,28 @@ function appendAsOwner(connection: Connection, id: string, append: Append, rows:
 }
 
 function createStore(connection: Connection, access: Access, clock: Clock): Store {
-  const { read, write, writeQuickly } = access;
+  const { read, write } = access;
   const changes = watchChanges(connection);
 
   return {
     create({ id, status, owner, createdAt, principal, description, records }) {
       const rows = pack(records);
       const parameters = [quote(id), status, quote(owner), createdAt, quote(principal), quote(description)];
-      return write((transaction) => {
-        const created = transaction.first(CREATE, parameters);
-        if (created) insertRows(transaction, Number(created[0]), 0, rows);
-        return created !== undefined;
-      });
+      return write(
+        (transaction) => {
+          const created = transaction.first(CREATE, parameters);
+          if (created) insertRows(transaction, Number(created[0]), 0, rows);
+          return created !== undefined;
+        },
+        { writer: id },
+      );
     },
     async append(id, append) {
       const rows = pack(append.records);
-      const result = await writeQuickly(
-        () => appendAsOwner(connection, id, append, rows),
-        (transaction) => appendTo(transaction, id, append, rows),
-      );
+      const result = await write((transaction) => appendTo(transaction, id, append, rows), {
+        writer: id,
+        shortcut: () => appendAsOwner(connection, id, append, rows),
+      });
       if (result === "appended" && append.ifEpoch === undefined) changes.notify();
       return result;
     },
