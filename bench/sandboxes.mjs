@@ -1,4 +1,5 @@
-// Pawl and its peer, each as a function from a program to its result. Both offer the given tools on the global `t`.
+// Pawl and its peers, each as a function from a program to its result. All offer the given tools on the global `t`.
+import { openCodemode } from "./codemode.mjs";
 import { measure } from "./measure.mjs";
 
 /**
@@ -65,7 +66,8 @@ export async function openPeer(tools) {
  */
 
 /**
- * One row for each program, run by Pawl and by the peer.
+ * Two rows for each program: Pawl against `run`, and against codemode, which has rounds of its own because it is slow to
+ * come to rest.
  * @param {import("./main.mjs").Context} context
  * @param {Tools} tools
  * @param {Program[]} programs
@@ -73,6 +75,7 @@ export async function openPeer(tools) {
  */
 export async function compareWithPeer(context, tools, programs) {
   const [pawl, peer] = [await openPawl(context, tools), await openPeer(tools)];
+  const codemode = await openCodemode(context, tools);
   const rows = [];
   for (const { name, source, expected, rounds, target, goal } of programs) {
     const times = await measure(
@@ -80,6 +83,13 @@ export async function compareWithPeer(context, tools, programs) {
       { rounds, warmUp: Math.ceil(rounds / 5) },
     );
     rows.push({ name, ms: times.pawl, against: "run", againstMs: times.peer, target, goal });
+  }
+  for (const { name, source, expected, rounds } of programs) {
+    const times = await measure(
+      { pawl: { run: () => pawl(source), expected }, peer: { run: () => codemode(source), expected } },
+      { rounds: Math.ceil(rounds / 2), warmUp: Math.ceil(rounds / 10) },
+    );
+    rows.push({ name, ms: times.pawl, against: "codemode", againstMs: times.peer });
   }
   return rows;
 }
