@@ -26,3 +26,11 @@ export function define(target: object, members: Record<string, unknown>): void {
     Object.defineProperty(target, name, { value: members[name], writable: true, configurable: true });
   }
 }
+
+/**
+ * An empty dictionary that no program can plant anything on. Its prototype is its own, because two objects with one
+ * prototype and the same keys share a shape, which QuickJS then copies whole at each new key.
+ */
+export function table<Key extends PropertyKey, Value>(): Record<Key, Value | undefined> {
+  return Object.create(Object.create(null));
+}

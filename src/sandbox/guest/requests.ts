@@ -1,7 +1,7 @@
 import { messageOf } from "../../errors.ts";
 import type { CallFailure } from "../../journal/failure.ts";
 import { decode, encode } from "../../values/codec.ts";
-import { define, host, limits } from "./host.ts";
+import { define, host, limits, table } from "./host.ts";
 
 export class ToolCallError extends Error {
   declare toolName: string;
@@ -15,6 +15,8 @@ type Unsent = (error: unknown) => Promise<never>;
 interface Waiter {
   resolve(value: unknown): void;
   reject(error: unknown): void;
+  /** Where the request was made. */
+  stack: string;
 }
 
 const { defineProperty, is, keys } = Object;
@@ -24,13 +26,14 @@ const { captureStackTrace } = Error;
 const limit = Object.getOwnPropertyDescriptor(Error, "stackTraceLimit") as Required<PropertyDescriptor>;
 const stackDepth: () => unknown = limit.get.bind(Error);
 const setStackDepth: (depth: unknown) => void = limit.set.bind(Error);
-const withResolvers: () => Waiter & { promise: Promise<unknown> } = Reflect.get(Promise, "withResolvers").bind(Promise);
+const withResolvers: () => Omit<Waiter, "stack"> & { promise: Promise<unknown> } = Reflect.get(
+  Promise,
+  "withResolvers",
+).bind(Promise);
 const OWN = { __proto__: null, name: 1, message: 1, stack: 1, code: 1, toolName: 1, hint: 1 };
 
-/** By request number. It has no prototype for a program to plant anything on. */
-export const waiters: Record<number, Waiter | undefined> = Object.create(null);
-/** Where each open call was made. */
-const sites: Record<number, string | undefined> = Object.create(null);
+/** By request number. */
+export const waiters: Record<number, Waiter | undefined> = table();
 
 function toolCallError(toolName: string, failure: CallFailure, stack: string): ToolCallError {
   const error = new ToolCallError(failure.message);
@@ -85,10 +88,9 @@ function request(
     const hint = "Pass plain data within the size limit, and await every promise inside it.";
     return refuse(toolName, `${toolName} was not called: ${messageOf(error)}`, hint, stack);
   }
-  const waiter = withResolvers();
-  waiters[seq] = waiter;
-  sites[seq] = stack;
-  return waiter.promise;
+  const { promise, resolve, reject } = withResolvers();
+  waiters[seq] = { resolve, reject, stack };
+  return promise;
 }
 
 /** Nothing is lost by ignoring `undefined`, or the index and the array that `map` gives its callback. */
@@ -114,7 +116,6 @@ export function callBuiltin(name: string, args: unknown[], site: string, unsent?
 function take(seq: number): Waiter | undefined {
   const waiter = waiters[seq];
   delete waiters[seq];
-  delete sites[seq];
   return waiter;
 }
 
@@ -123,6 +124,6 @@ export function resolve(seq: number, value: string): void {
 }
 
 export function reject(seq: number, toolName: string, failure: string): void {
-  const site = sites[seq] ?? "";
-  take(seq)?.reject(toolCallError(toolName, decode(failure) as CallFailure, site));
+  const waiter = take(seq);
+  waiter?.reject(toolCallError(toolName, decode(failure) as CallFailure, waiter.stack));
 }

@@ -1,4 +1,4 @@
-import { host } from "./host.ts";
+import { host, table } from "./host.ts";
 import { waiters } from "./requests.ts";
 
 type Callback = (...args: unknown[]) => void;
@@ -8,7 +8,7 @@ const { floor, min } = Math;
 const { apply } = Reflect;
 
 /** The open request of each timer. A timer's id is the number of its first. */
-const requests: Record<number, number | undefined> = Object.create(null);
+const requests: Record<number, number | undefined> = table();
 
 function start(callback: Callback, delay: unknown, args: unknown[], repeats: boolean): number {
   if (typeof callback !== "function") throw new TypeError('The "callback" argument must be a function.');
@@ -18,7 +18,7 @@ function start(callback: Callback, delay: unknown, args: unknown[], repeats: boo
 
   function arm(seq: number): void {
     requests[id] = seq;
-    waiters[seq] = { resolve: fire, reject: fire };
+    waiters[seq] = { resolve: fire, reject: fire, stack: "" };
   }
 
   function fire(): void {
