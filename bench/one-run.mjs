@@ -1,5 +1,5 @@
 // `FOLDER SHAPE SIZE`, in a process of its own, so that the peak of its memory belongs to one run. Prints the run's time
-// and how far it raised that peak.
+// and how far that peak lies above an idle runtime.
 import { deepStrictEqual } from "node:assert";
 import { makeOrders, openByRegion } from "./orders.mjs";
 import { openRuntime } from "./sandboxes.mjs";
@@ -53,8 +53,9 @@ async function timed(amount) {
   return ms;
 }
 
+await runtime.run("return 1;");
+const idle = process.memoryUsage.rss();
 for (let round = 0; round < 10; round++) await timed(shape === "result" ? 0.2 : 300);
-const before = process.memoryUsage.rss();
 const ms = await timed(Number(size));
-console.log(JSON.stringify({ ms, megabytes: (process.resourceUsage().maxRSS * 1024 - before) / 2 ** 20 }));
+console.log(JSON.stringify({ ms, megabytes: (process.resourceUsage().maxRSS * 1024 - idle) / 2 ** 20 }));
 await runtime.close();

@@ -34,6 +34,6 @@ export default async ({ folder }) => {
       target: 1.5,
     });
   }
-  printTable(["one run", "ms", "MB added at the peak"], table);
+  printTable(["one run", "ms", "peak MB above idle"], table);
   return rows;
 };
