@@ -16,6 +16,8 @@ import { Services } from "./services.ts";
 const MIB = 1024 * 1024;
 /** Addresses cross the engine's interface as signed 32-bit numbers. */
 const MAX_MEMORY_MB = 1792;
+/** Each collection of cycles walks all the built-ins too, so a small program is spared it. */
+const FIRST_COLLECTION_BYTES = 2 * MIB;
 /** Reading a program is not charged to it, but some sources would keep a parser busy for ever. */
 const READING_MS = 10_000;
 const BUSY_WAIT_CLOCK_READS = 200;
@@ -57,6 +59,7 @@ export class RunningPass implements Tenant {
     this.machine = machine;
     machine.tenant = this;
     machine.limitMemory(this.#memoryBytes);
+    machine.vm.gcThreshold = Math.min(FIRST_COLLECTION_BYTES, this.#memoryBytes / 4);
   }
 
   begin(): QuietTurn {
