@@ -76,6 +76,7 @@ describe.each(CLIENTS)("with the %s client", (version) => {
     expect((await client.listPrompts()).prompts.map(({ name }) => name)).toContain("demo__args-prompt");
     const prompt = await client.getPrompt({ name: "demo__args-prompt", arguments: { city: "Lima" } });
     expect(JSON.stringify(prompt.messages)).toContain("Lima");
+    await expect(client.getPrompt({ name: "demo__args-prompt" })).rejects.toMatchObject({ code: -32602 });
     await expect(client.getPrompt({ name: "other__x" })).rejects.toThrow("There is no prompt");
   });
 

@@ -54,3 +54,32 @@ describe.each(["legacy", "auto"] as const)("with %s negotiation", (mode) => {
     await expect(client.callTool({ name: "search", arguments: { query: "x".repeat(3000) } })).rejects.toThrow(/large/i);
   });
 });
+
+describe("in a session of an earlier revision", () => {
+  async function startWaiting() {
+    const served = await serve();
+    const headers: Record<string, string> = { Accept: "application/json, text/event-stream" };
+    const post = (message: object) => served.request("POST /mcp", TOKEN, { jsonrpc: "2.0", ...message }, headers);
+    const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+    const greeted = await post({ id: 1, method: "initialize", params });
+    headers["Mcp-Session-Id"] = String(greeted.headers.get("Mcp-Session-Id"));
+    const call = { name: "run_code", arguments: { code: "await bank.wait()", description: "wait" } };
+    const stream = await post({ id: 0, method: "tools/call", params: call });
+    await served.child.sees("waiting");
+    return { ...served, post, stream, headers, id: String((await served.operator.list())[0]?.id) };
+  }
+
+  test("a cancel ends the run, and the request's stream with no answer", async () => {
+    const { post, stream, operator, id } = await startWaiting();
+    await post({ method: "notifications/cancelled", params: { requestId: 0 } });
+    expect(await stream.text()).not.toContain("data:");
+    expect((await operator.resume(id)).status).toBe("cancelled");
+  });
+
+  test("the end of the session cancels nothing", async () => {
+    const { request, headers, stream, json, id } = await startWaiting();
+    await request("DELETE /mcp", TOKEN, undefined, headers);
+    await stream.text();
+    expect((await json(`POST /v1/executions/${id}/resume?wait=1`, TOKEN)).body.status).toBe("running");
+  });
+});

@@ -37,6 +37,17 @@ function serverOf(gateway: Gateway, era: McpRequestContext["era"]): Server {
   return server;
 }
 
+/** A cancelled request gets no answer, so the SDK would keep its stream, and the client's connection, open for ever. */
+function endCancelledStreams(transport: WebStandardStreamableHTTPServerTransport): void {
+  const deliver = transport.onmessage;
+  transport.onmessage = (message, extra) => {
+    deliver?.(message, extra);
+    const id = "method" in message && message.method === "notifications/cancelled" && message.params?.requestId;
+    // Not at once: a question that the cancel withdraws is withdrawn on that stream.
+    if (typeof id === "string" || typeof id === "number") setImmediate(() => transport.closeSSEStream(id));
+  };
+}
+
 /** MCP over streamable HTTP. Each identity has a gateway of its own, so no question or session passes between two. */
 export class McpDoor {
   readonly #runtime: Runtime;
@@ -79,6 +90,7 @@ export class McpDoor {
       onsessionclosed: (ended) => void sessions.delete(ended),
     });
     await serverOf(gateway, "legacy").connect(transport);
+    endCancelledStreams(transport);
     return transport.handleRequest(request);
   }
 

@@ -1,12 +1,12 @@
 import { Client } from "@modelcontextprotocol/client";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { scratchFolder } from "../../test/support/project.ts";
 import { createRuntime } from "../setup/create-runtime.ts";
 import { createGateway, type GatewayOptions } from "./gateway.ts";
 
-/** A gateway in this process, with a client whose user never answers. */
-async function open(options: Partial<GatewayOptions>) {
+/** A gateway in this process, with a client whose user never answers unless `answer` does. */
+async function open(options: Partial<GatewayOptions>, answer = (): object | undefined => undefined) {
   const tools = { bank: { pay: { run: () => "paid" }, audit: { readOnly: true, run: () => "secret" } } };
   const runtime = await createRuntime({ home: scratchFolder(), tools, preflight: false });
   const gateway = createGateway(runtime, { version: "1", ...options });
@@ -14,7 +14,7 @@ async function open(options: Partial<GatewayOptions>) {
   const asked: string[] = [];
   client.setRequestHandler("elicitation/create", ({ params }) => {
     asked.push(params.message);
-    return new Promise(() => {});
+    return (answer() as { action: "accept" }) ?? new Promise(() => {});
   });
   const [near, far] = InMemoryTransport.createLinkedPair();
   await gateway.server("legacy").connect(far);
@@ -24,7 +24,8 @@ async function open(options: Partial<GatewayOptions>) {
     await client.close();
     await runtime.close();
   });
-  const run = (code: string) => client.callTool({ name: "run_code", arguments: { code, description: "A test" } });
+  const run = (code: string, signal?: AbortSignal, description = "A test") =>
+    client.callTool({ name: "run_code", arguments: { code, description } }, { signal });
   return { runtime, run, asked };
 }
 
@@ -41,4 +42,38 @@ test("a caller who may not decide is asked nothing, and runs as its principal wi
   expect(asked).toEqual([]);
   expect(await runtime.list()).toMatchObject([{ status: "paused", principal: "agent" }]);
   expect(await run("return await bank.audit({});")).toMatchObject({ isError: true });
+});
+
+describe("after a client has given up while its user was being asked", () => {
+  const PAY = "return await bank.pay({});";
+
+  async function giveUp(times: number) {
+    let patience = new AbortController();
+    let left = times;
+    const opened = await open({}, () =>
+      left-- > 0 ? void patience.abort() : { action: "accept", content: { decision: "once" } },
+    );
+    for (let count = 0; count < times; count++) {
+      patience = new AbortController();
+      await expect(opened.run(PAY, patience.signal)).rejects.toThrow();
+    }
+    return { ...opened, id: String((await opened.runtime.list())[0]?.id) };
+  }
+
+  test("the next reply, and no later one, names the paused run", async () => {
+    const { run, id } = await giveUp(1);
+    expect((await run("return 42")).content).toMatchObject([
+      { text: expect.stringContaining("42") },
+      { text: expect.stringContaining(`run ${id}. Do not start it again`) },
+    ]);
+    expect((await run("return 42")).content).toHaveLength(1);
+  });
+
+  test.each([1, 2])("%i times, the same program takes up that run, and only once", async (times) => {
+    const { run, runtime, id } = await giveUp(times);
+    expect(JSON.stringify(await run(PAY, undefined, "Again"))).toMatch(/paid.*started nothing/);
+    expect(await runtime.list()).toMatchObject([{ id, status: "completed" }]);
+    await run(PAY);
+    expect(await runtime.list()).toHaveLength(2);
+  });
 });

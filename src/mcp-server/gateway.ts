@@ -8,6 +8,7 @@ import {
 import type { Runtime } from "../api/runtime.ts";
 import type { Caller, Connector } from "../catalog/connector.ts";
 import { ListWatch } from "./list-watch.ts";
+import { LostReplies } from "./lost-replies.ts";
 import { createOffer, type OfferOptions } from "./offer.ts";
 import { Prompts } from "./prompts.ts";
 import type { Means } from "./questions.ts";
@@ -77,6 +78,7 @@ export function createGateway(runtime: Runtime, options: GatewayOptions): Gatewa
   return {
     server(era) {
       const inRounds = era === "modern";
+      const lost = new LostReplies();
       const server = new Server(
         { name: "pawl", version },
         {
@@ -99,7 +101,8 @@ export function createGateway(runtime: Runtime, options: GatewayOptions): Gatewa
         const round = inRounds && capabilities?.roots && roots.round(mcpReq);
         if (round) return round;
         const means = meansOf(mayDecide ? capabilities : undefined);
-        const outcome = await calls.serve({ name: params.name, args: params.arguments ?? {}, means, inRounds }, mcpReq);
+        const { name, arguments: args = {} } = params;
+        const outcome = await calls.serve({ name, args, means, inRounds, lost }, mcpReq);
         watch.lookAgain();
         return outcome;
       });

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type GetPromptResult, type Prompt, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import type { Caller, Connector } from "../catalog/connector.ts";
+import { type Caller, type Connector, ToolError } from "../catalog/connector.ts";
 
 const WAIT_MS = 1500;
 const SEPARATOR = "__";
@@ -39,7 +39,13 @@ export class Prompts {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
     }
     const own = name.slice(owner.name.length + SEPARATOR.length);
-    return (await owner.prompts.get(own, args, this.#caller)) as GetPromptResult;
+    return (await owner.prompts.get(own, args, this.#caller).catch((thrown: unknown) => {
+      // An unknown name or a missing argument is the client's mistake, and no internal error.
+      if (thrown instanceof ToolError && Object(thrown.data).rpcCode === ProtocolErrorCode.InvalidParams) {
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, thrown.message);
+      }
+      throw thrown;
+    })) as GetPromptResult;
   }
 
   #fetch(connector: Connector): Promise<void> {

@@ -7,11 +7,13 @@ import {
   inputResponse,
   ProtocolError,
   ProtocolErrorCode,
+  SdkErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { ExecutionEvent } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
 import { type Answer, askAndDecide, type Person } from "./deciding.ts";
+import type { LostReplies } from "./lost-replies.ts";
 import type { Offer } from "./offer.ts";
 import { openProgress, type Progress, progressMessage } from "./progress.ts";
 import type { Means } from "./questions.ts";
@@ -34,6 +36,8 @@ export interface Asked {
   means: Means;
   /** Revision 2026-07-28: a question ends the request, and its answer comes with the next. */
   inRounds: boolean;
+  /** Of the connection that it came over. */
+  lost: LostReplies;
 }
 
 const QUESTION = "question";
@@ -57,8 +61,11 @@ export class ToolCalls {
   async serve(asked: Asked, request: Request): Promise<Outcome> {
     const state = request.requestState<string>();
     const call = state === undefined ? new ToolCall(this.#parts, asked) : this.#take(state, asked.name);
-    // A connection that closes is no cancel: its executions are left for `resume`.
-    const abort = (): void => void (this.#closed || call.abort());
+    const abort = (): void => {
+      // A connection or a session that ends is no cancel. Only from 2026-07-28 on does a client cancel by hanging up.
+      const hungUp = !asked.inRounds && Object(request.signal.reason).code === SdkErrorCode.ConnectionClosed;
+      if (!this.#closed && !hungUp) call.abort();
+    };
     if (request.signal.aborted) abort();
     request.signal.addEventListener("abort", abort);
     const turn = await call.turn(request).finally(() => request.signal.removeEventListener("abort", abort));
@@ -106,6 +113,8 @@ class ToolCall {
   readonly #cancel = new AbortController();
   #reply: Promise<Turn> | undefined;
   #rounds = 0;
+  /** The execution that a person has been asked about, or that a lost call had started. */
+  #executionId: string | undefined;
   /** Of the request that is open now. */
   #open: { request: Request; progress: Progress; put(turn: Turn): void } | undefined;
   /** Set while a question is with the person. */
@@ -136,13 +145,16 @@ class ToolCall {
 
   /** A client that tires of waiting for its own user cancels the request too, so then the execution stays paused. */
   abort(): void {
+    if (this.#open && this.#executionId !== undefined) this.#asked.lost.add(this.#asked, this.#executionId);
     if (this.#settle) this.#settle();
     else this.#cancel.abort();
   }
 
   async #start(): Promise<Turn> {
     const { runtime, offer, by } = this.#parts;
-    const { name, args, means, inRounds } = this.#asked;
+    const { means, inRounds, lost } = this.#asked;
+    const { name, args, notes } = lost.sequelTo(this.#asked);
+    if (name !== this.name) this.#executionId = String(args.id);
     const { signal } = this.#cancel;
     const onEvent = (event: ExecutionEvent): void => {
       const message = progressMessage(event);
@@ -155,9 +167,12 @@ class ToolCall {
       callId: randomUUID(),
       signal,
       onEvent,
-      onPause: (execution) => askAndDecide(runtime, execution, person, decision),
+      onPause: (execution) => {
+        this.#executionId = execution.id;
+        return askAndDecide(runtime, execution, person, decision);
+      },
     });
-    return { reply: { content, isError } };
+    return { reply: { content: [...content, ...notes.map((text) => ({ type: "text" as const, text }))], isError } };
   }
 
   async #ask(params: ElicitRequestParams, withdrawn: AbortSignal): Promise<Answer | undefined> {
