@@ -1,3 +1,4 @@
+import { ProtocolError } from "@modelcontextprotocol/client";
 import { expect, test } from "vitest";
 import { collectTools } from "./tool-list.ts";
 
@@ -23,4 +24,13 @@ test("one malformed entry does not hide the others", async () => {
   expect(await names(() => ({ tools: [null, { name: 3 }, { name: "ok", inputSchema: 5 }], nextCursor: "" }))).toEqual([
     "ok",
   ]);
+});
+
+test("an empty cursor is followed, and ends the list where the server refuses it or starts again", async () => {
+  const first = { tools: [{ name: "a" }], nextCursor: "" };
+  const then = (second: () => unknown) => names((at) => (at === undefined ? first : second()));
+  expect(await then(() => ({ tools: [{ name: "b" }] }))).toEqual(["a", "b"]);
+  expect(await then(() => first)).toEqual(["a"]);
+  expect(await then(() => Promise.reject(new ProtocolError(-32602, "Invalid cursor")))).toEqual(["a"]);
+  await expect(then(() => Promise.reject(new Error("it was lost")))).rejects.toThrow("lost");
 });

@@ -1,4 +1,5 @@
 import type { Prompt, ToolDefinition } from "../../catalog/connector.ts";
+import { fateOf } from "./failure.ts";
 import { MAX_MESSAGE_BYTES } from "./options.ts";
 import { isRecord } from "./result.ts";
 
@@ -37,7 +38,11 @@ export async function collectTools(
   let cursor: string | undefined;
   let size = 0;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const page = await fetchPage(cursor);
+    const page: unknown = await fetchPage(cursor).catch((error: unknown) => {
+      // The protocol calls an empty string a cursor like any other, but some servers mean "no more" by it.
+      if (cursor === "" && ["rpc", "refused"].includes(fateOf(error).kind)) return { [key]: [] };
+      throw error;
+    });
     const entries = isRecord(page) && page[key];
     if (!isRecord(page) || !Array.isArray(entries)) throw new Error(`its answer holds no list of ${key}`);
     const before = tools.size;
@@ -47,7 +52,7 @@ export async function collectTools(
     if (size > MAX_MESSAGE_BYTES) throw new Error("its tool list is larger than 64 MB");
     const next = page.nextCursor;
     // A cursor may repeat while it still brings new tools. Once it brings none, it is a loop, and all have been seen.
-    if (typeof next !== "string" || next === "" || (cursors.has(next) && tools.size === before)) {
+    if (typeof next !== "string" || (cursors.has(next) && tools.size === before)) {
       return [...tools.values()];
     }
     cursors.add(next);
