@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { blaming, refusal } from "./arguments.ts";
 import { stringifyExact } from "./exact-json.ts";
-import { guardNames } from "./field-names.ts";
+import { guardNames, METHOD_OVERRIDE } from "./field-names.ts";
 import { isHeaderValue } from "./headers.ts";
 import { essenceOf, kindOfType, type Media } from "./media.ts";
 import { isNode, type Node, nodeOf, own, textOf } from "./nodes.ts";
@@ -130,6 +130,28 @@ function multipart(root: Node, value: unknown, media: Media, guard: Guard): Body
   };
 }
 
+/** Laravel, and Express with `method-override`, read it from the top of a JSON body as they do from a form. */
+function guardOverride(root: Node, { schema }: Media, value: unknown): void {
+  if (!Object.hasOwn(nodeOf(value), METHOD_OVERRIDE) || Object.hasOwn(fieldsOf(root, schema), METHOD_OVERRIDE)) return;
+  throw new Error(`holds "${METHOD_OVERRIDE}", which a program may not set there`);
+}
+
+function parsedIfJson(data: string | Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(toBytes(data)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Text is always written as UTF-8, so another label stands only where it means the same bytes. */
+function labelled(type: string, data: string | Uint8Array): string {
+  if (typeof data !== "string") return type;
+  return type.replace(/(;\s*charset=)("?)([\w.:-]+)\2/i, (whole, key: string, _, charset: string) =>
+    /^utf-?8$/i.test(charset) || !(/^(utf|ucs)/i.test(charset) || /[^\0-\x7f]/.test(data)) ? whole : `${key}utf-8`,
+  );
+}
+
 function choose(offered: readonly Media[], value: unknown, asked: string | undefined): Media {
   let found: Media | undefined;
   if (asked === undefined) {
@@ -158,7 +180,7 @@ export function encodeBody(
 ): Body {
   const media = choose(offered, value, asked);
   const typed = (fallback: string, data: string | Uint8Array): Body => ({
-    type: media.type.includes("*") || !isHeaderValue(media.type) ? fallback : media.type,
+    type: media.type.includes("*") || !isHeaderValue(media.type) ? fallback : labelled(media.type, data),
     bytes: toBytes(data),
   });
   return blaming(["body"], () => {
@@ -171,8 +193,12 @@ export function encodeBody(
     if (asked !== undefined && /^(form|multipart)$/.test(kindOfType(asked))) {
       throw new Error("cannot be sent as a form, since the operation declares none");
     }
-    if (media.kind === "json") return typed("application/json", stringifyExact(value));
+    if (media.kind === "json") {
+      guardOverride(root, media, value);
+      return typed("application/json", stringifyExact(value));
+    }
     if (typeof value !== "string" && !(value instanceof Uint8Array)) throw new Error("must be text or bytes");
+    if (/[/+]json/i.test(media.type)) guardOverride(root, media, parsedIfJson(value));
     return typed(media.kind === "text" ? "text/plain" : OCTETS, value);
   });
 }

@@ -15,9 +15,15 @@ function decodeText(bytes: Uint8Array, type: string): string | undefined {
 
 /**
  * A body as a program gets it: parsed JSON, text, bytes, or null when it is empty. Text is tried as JSON if it has no
- * label, or with `expectsJson`. Throws for JSON that is broken.
+ * label, or with `expectsJson`. With `isText`, a bare number or boolean stays text: Spring, for one, sends a string
+ * without quotes under any label. Throws for JSON that is broken.
  */
-export function decodeAnswer(bytes: Uint8Array, type: string | undefined, expectsJson: boolean): unknown {
+export function decodeAnswer(
+  bytes: Uint8Array,
+  type: string | undefined,
+  expectsJson: boolean,
+  isText = false,
+): unknown {
   const kind = type === undefined ? undefined : kindOfType(type);
   if (bytes.length === 0) return kind === "text" && !expectsJson ? "" : null;
   if (kind === "multipart" || (kind === "binary" && !/;\s*charset=/i.test(type ?? ""))) return bytes;
@@ -26,7 +32,8 @@ export function decodeAnswer(bytes: Uint8Array, type: string | undefined, expect
   if (text === undefined) return bytes;
   if (kind !== undefined && kind !== "json" && !expectsJson) return text;
   try {
-    return parseExact(text);
+    const value = parseExact(text);
+    return isText && ["number", "bigint", "boolean"].includes(typeof value) ? text : value;
   } catch (thrown) {
     if (!(thrown instanceof SyntaxError)) throw thrown;
     // A bare "OK" under a JSON label is common, and is no broken document.

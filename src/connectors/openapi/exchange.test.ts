@@ -147,3 +147,14 @@ test("JSON with integers of any size survives a round trip", () => {
     { seed: 1 },
   );
 });
+
+test.each([
+  ["string", "text/plain", "1.10", "1.10"],
+  ["string", "application/json", "true", "true"],
+  ["string", "application/json", '"1.10"', "1.10"],
+  ["number", "text/plain", "1.10", 1.1],
+])("where a %s is promised, %s that says %s gives %j", async (type, label, body, expected) => {
+  const responses = { 200: { content: { "*/*": { schema: { type } } } } };
+  const { call } = await service(only("GET /x", { responses }), answering(200, { "content-type": label }, body));
+  expect(await call()).toBe(expected);
+});

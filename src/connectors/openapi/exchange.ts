@@ -36,7 +36,7 @@ export interface Exchange {
   /** The escaped pairs of the query that are credentials. */
   secretQuery: readonly string[];
   /** What the document says that a successful status holds. */
-  expected(status: number): MediaKind | undefined;
+  expected(status: number): { kind: MediaKind; isText: boolean } | undefined;
   maxBytes: number;
   timeoutMs: number | undefined;
   redirectOrigins: ReadonlySet<string>;
@@ -128,9 +128,9 @@ async function resultOf(exchange: Exchange, answer: Answer): Promise<unknown> {
   try {
     const bytes = await readBody(answer, maxBytes);
     if (bytes !== undefined) {
-      const kind = exchange.expected(status);
+      const { kind, isText } = exchange.expected(status) ?? {};
       if (request.method === "HEAD" || status === 204) return null;
-      result = kind === "binary" ? bytes : decodeAnswer(bytes, answer.header("content-type"), kind === "json");
+      result = kind === "binary" ? bytes : decodeAnswer(bytes, answer.header("content-type"), kind === "json", isText);
     }
   } catch (thrown) {
     const reason = Object(thrown).code === "ECONNRESET" ? "it was cut off" : exchange.redact(messageOf(thrown));

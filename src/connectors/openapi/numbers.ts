@@ -9,15 +9,24 @@ function branchesOf(root: Node, schemas: readonly unknown[]): Node[] {
   return [...branches];
 }
 
+function takesTextOnly(branches: Node[]): boolean {
+  const types = branches.flatMap(({ type }) => type);
+  return types.includes("string") && !types.includes("number") && !types.includes("integer");
+}
+
+/** Whether a schema takes a string, and nothing else that a bare word could spell. */
+export function promisesText(root: Node, schema: unknown): boolean {
+  const branches = branchesOf(root, [schema]);
+  return takesTextOnly(branches) && !branches.flatMap(({ type }) => type).includes("boolean");
+}
+
 /** A URL spells 7 and "7" alike, so where a schema takes text and no number, a number is checked as its text. */
 export function numbersAsText(root: Node, schema: Node, exact: unknown, plain: unknown): unknown {
   const convert = (branches: Node[], value: unknown, otherwise: unknown): unknown => {
     // A larger number has already lost digits, and would name something else.
     const isExact = typeof value === "bigint" || (typeof value === "number" && Math.abs(value) < 2 ** 53);
     if (!isExact) return otherwise;
-    const types = branches.flatMap(({ type }) => type);
-    const textOnly = types.includes("string") && !types.includes("number") && !types.includes("integer");
-    return textOnly ? String(value) : otherwise;
+    return takesTextOnly(branches) ? String(value) : otherwise;
   };
   const branches = branchesOf(root, [schema]);
   if (!Array.isArray(plain)) return convert(branches, exact, plain);

@@ -157,3 +157,14 @@ test("calls a Swagger 2.0 service, with its collection formats, forms and files"
   expect(await faults({ body: {} }, "post_c")).toEqual(["args.body.name is required"]);
   expect(String((await sent({ body: { name: "a" } }, {}, "post_c")).body)).toBe('{"name":"a"}');
 });
+
+test.each([
+  ["ISO-8859-1", "plain", "ISO-8859-1"],
+  ["ISO-8859-1", "größer", "utf-8"],
+  ['"utf-16"', "plain", "utf-8"],
+  ["UTF-8", "größer", "UTF-8"],
+])("a body that is declared as %s and says %s is labelled %s", async (declared, body, charset) => {
+  const { sent } = await service(only("POST /x", bodyOf(`text/plain; charset=${declared}`)));
+  const request = await sent({ body });
+  expect([request.headers["content-type"], String(request.body)]).toEqual([`text/plain; charset=${charset}`, body]);
+});

@@ -79,3 +79,17 @@ test("a number is taken for a string in the path or the query, and checked as it
   expect((await sent(args)).url).toBe("/x/7?after=9007199254740993&ids=1&ids=b&n=2");
   for (const id of [1.5, 2 ** 60, true]) expect(await faults({ path: { id } })).toEqual(refusedFor("args.path.id"));
 });
+
+test("the top of a JSON body holds _method only if it declares it, however the JSON is given", async () => {
+  const { faults } = await service(only("POST /x", bodyOf("application/json", {})));
+  expect(await faults({ body: { _method: "DELETE" } })).toEqual(refusedFor("may not set"));
+  expect(await faults({ body: { rule: { _method: "DELETE" }, note: "_method" } })).toEqual([]);
+  const declaring = await service(only("POST /x", bodyOf("application/json", { properties: { _method: text } })));
+  expect(await declaring.faults({ body: { _method: "PUT" } })).toEqual([]);
+  const open = await service(only("POST /x", bodyOf("*/*")));
+  const headers = { "Content-Type": "application/json" };
+  for (const body of ['{"\\u005fmethod":"DELETE"}', Buffer.from('{"_method":"DELETE"}')]) {
+    expect(await open.faults({ headers, body })).toEqual(refusedFor("may not set"));
+  }
+  expect(await open.faults({ headers, body: '{"a":1}' })).toEqual([]);
+});

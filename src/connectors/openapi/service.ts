@@ -9,6 +9,7 @@ import { checkedHeaders, isHostOnly } from "./headers.ts";
 import { type HttpClient, SAFE_METHODS } from "./http-client.ts";
 import type { Document } from "./load-document.ts";
 import { type Node, nodeOf, textOf } from "./nodes.ts";
+import { promisesText } from "./numbers.ts";
 import { type Operation, operationOf, type Reserved } from "./operation.ts";
 import { DEFAULT_RESPONSE_BYTES, type OpenApiOptions } from "./options.ts";
 import { outgoing } from "./outgoing.ts";
@@ -104,11 +105,12 @@ export class Service {
       request,
       label: `${route.method} ${route.path}`,
       secretQuery,
-      expected(status) {
+      expected: (status) => {
         const answer =
           answers.find((each) => each.status === String(status)) ?? answers.find((each) => /x/i.test(each.status));
         const asked = answer?.media.find(({ type }) => type === request.headers.accept);
-        return (asked ?? answer?.media[0])?.kind;
+        const media = asked ?? answer?.media[0];
+        return media && { kind: media.kind, isText: promisesText(this.#document.root, media.schema) };
       },
       maxBytes: maxResponseBytes,
       timeoutMs: this.#options.timeoutMs,
