@@ -32,7 +32,8 @@ describe.each(PLACES.flatMap((where) => ["stdio", "tcp"].map((adapter) => ({ whe
         .poll(() => session.transcript.output(), { timeout: 20_000 })
         .toMatchObject({
           stdout: expect.stringMatching(/^pid \d+\n$/),
-          console: "somethingNew: false\nrunInTerminal: true\n",
+          // The two answers may come in either order.
+          console: expect.stringMatching(/^(?=.*somethingNew: false\n)(?=.*runInTerminal: true\n)/s),
         });
       await session.terminate();
       await expectGone([Number(session.transcript.output().stdout.slice(4))]);
@@ -67,4 +68,21 @@ test("a start that hangs can be cancelled", async () => {
 test("a working folder that is a file is refused by name", async () => {
   const { start } = await subject("locally", { "a.js": "" });
   await expect(start({ adapter: "node", program: "a.js", cwd: "a.js" })).rejects.toThrow('a.js" is not a folder');
+});
+
+test("an adapter with no configurationDone starts its program at setExceptionBreakpoints", async () => {
+  const old = { ...SCRIPTED_ADAPTERS.stdio, env: { OLD_ADAPTER: "1" } };
+  const { start } = await subject("locally", {}, { adapters: { old } });
+  expect((await start({ adapter: "old", configuration: { mode: "early" } })).first.state).toBe("stopped");
+});
+
+test.each([
+  [false, "stopped"],
+  [undefined, "running"],
+])("after another thread continues with allThreadsContinued %s, the program is %s", async (all, state) => {
+  const { start } = await subject("locally", {}, { adapters: SCRIPTED_ADAPTERS });
+  const { session } = await start({ adapter: "stdio", configuration: { mode: "early" } });
+  await session.request("emit", { event: "continued", body: { threadId: 2, allThreadsContinued: all } });
+  await session.request("threads");
+  expect(session.state).toBe(state);
 });

@@ -135,6 +135,11 @@ export class Target {
     if (offered.length > 0) {
       const filters = offered.filter((filter) => FILTERS[plan.exceptions].test(filter));
       await this.request("setExceptionBreakpoints", { filters }, patience);
+    } else if (!this.capabilities.supportsConfigurationDoneRequest) {
+      // An adapter with no `configurationDone` takes this request for the end of the configuration.
+      await this.request("setExceptionBreakpoints", { filters: [] }, patience).catch((error: unknown) => {
+        if (!hasCode(error, "debug_refused")) throw error;
+      });
     }
     if (this.capabilities.supportsConfigurationDoneRequest) await this.request("configurationDone", {}, patience);
   }
@@ -145,7 +150,7 @@ export class Target {
       // When several threads stop together, the first that asks for attention keeps it.
       if (!this.stop || this.stop.preserveFocusHint || this.stop.threadId === stop.threadId) this.stop = stop;
     } else if (event === "continued") {
-      const { threadId, allThreadsContinued } = read("continued", body);
+      const { threadId, allThreadsContinued = true } = read("continued", body);
       if (allThreadsContinued || threadId === this.stop?.threadId) this.stop = undefined;
     } else if (event === "capabilities") {
       Object.assign(this.capabilities, Object(body).capabilities);

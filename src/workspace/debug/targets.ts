@@ -178,10 +178,12 @@ export class Targets {
   async #runInTerminal(request: unknown): Promise<object> {
     if (this.#terminals.length >= MAX_TERMINALS) throw new Error(`A session runs at most ${MAX_TERMINALS} commands.`);
     const { args, cwd, env = {} } = read("runInTerminal", request);
-    const { environment, paths, root } = this.#place;
+    const { environment, info, paths, root } = this.#place;
+    // A null removes its variable. An environment can only lay values over its own, so on Windows it is left empty.
+    const unset = Object.keys(env).flatMap((name) => (env[name] === null ? ["-u", name] : []));
     const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
     const started = environment.spawn({
-      argv: args,
+      argv: unset.length > 0 && info.platform !== "win32" ? ["env", ...unset, "--", ...args] : args,
       cwd: paths.resolve(root, cwd ?? ""),
       env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? ""])),
       onOutput: (from, bytes) => {
