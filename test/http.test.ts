@@ -48,6 +48,9 @@ test("an event stream goes on after Last-Event-ID, waits through a pause, and sa
   await operator.approve(id);
   const after = await stream.text();
   expect(after).toMatch(/"status":"completed".*\n\n: end\n\n$/);
+  const resumeAfter = async (last?: string) =>
+    (await request(path, TOKEN, undefined, { "Last-Event-ID": String(last) })).status;
+  expect([await resumeAfter(before.at(-1)), await resumeAfter(idsIn(after).at(-1))]).toEqual([200, 204]);
   expect([...before, ...idsIn(after)]).toEqual(idsIn(await (await request(path, TOKEN)).text()));
   expect((await request(path, TOKEN, undefined, { "Last-Event-ID": "x" })).status).toBe(400);
 });
@@ -181,4 +184,12 @@ test("the console's files are served with no token, each with its type, and no o
   for (const route of ["GET /pawl.js", "GET /..%2fpawl.js", "GET /.pawl/token", "POST /console.js"]) {
     expect((await request(route)).status, route).toBe(404);
   }
+});
+
+test("a HEAD of an event stream leaves no stream open", async () => {
+  const { request, operator } = await serve();
+  const { id } = await operator.run(TRANSFER);
+  const { status, headers } = await request(`HEAD /v1/executions/${id}/events`, TOKEN);
+  expect([status, headers.get("Content-Type")]).toEqual([200, "text/event-stream"]);
+  expect(await (await request("GET /metrics", TOKEN)).text()).toContain("\npawl_event_streams 0\n");
 });

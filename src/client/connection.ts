@@ -17,7 +17,11 @@ export interface Sending {
   query?: object;
   body?: object;
   signal?: AbortSignal;
+  /** A connection that is silent for so long counts as lost. A machine that has gone closes none. */
+  silenceMs?: number;
 }
+
+export const SILENCE_MS = HEARTBEAT_MS * 3;
 
 /** The server is away, or on its way out or in. */
 function mayPass(thrown: unknown): boolean {
@@ -60,8 +64,9 @@ export class Connection {
   async exchange<Reply>(method: string, path: string, sending: Sending = {}): Promise<[Reply, Response["headers"]]> {
     const { controller, release } = this.#link(sending.signal);
     try {
-      const response = await this.#fetch(method, path, { ...sending, signal: controller.signal });
-      const text = await response.text().catch((cause: unknown) => this.#lost(cause));
+      const response = await this.#fetch(method, path, sending, controller);
+      let text = "";
+      for await (const piece of this.#text(response, sending, controller)) text += piece;
       if (response.headers.get("Content-Type") !== EXACT) throw this.#stranger(response);
       return [decode(text) as Reply, response.headers];
     } finally {
@@ -96,22 +101,15 @@ export class Connection {
     }
   }
 
-  /** Whole lines of an answer. With `silenceMs`, a connection that is silent for so long counts as lost. */
-  async *lines(path: string, sending: Sending = {}, silenceMs?: number): AsyncGenerator<string> {
+  /** Whole lines of an answer. */
+  async *lines(path: string, sending: Sending = {}): AsyncGenerator<string> {
     const { controller, release } = this.#link(sending.signal);
     try {
-      const response = await this.#fetch("GET", path, { ...sending, signal: controller.signal });
-      const reader = response.body?.getReader();
-      if (!reader || /html/.test(response.headers.get("Content-Type") ?? "")) throw this.#stranger(response);
-      const decoder = new TextDecoder();
-      for (let begun = ""; ; ) {
-        const timer = silenceMs === undefined ? undefined : setTimeout(() => controller.abort(), silenceMs);
-        const { done, value } = await reader
-          .read()
-          .catch((cause: unknown) => this.#lost(cause, sending.signal))
-          .finally(() => clearTimeout(timer));
-        if (done) return;
-        const pieces = decoder.decode(value, { stream: true }).split("\n");
+      const response = await this.#fetch("GET", path, sending, controller);
+      if (!response.body || /html/.test(response.headers.get("Content-Type") ?? "")) throw this.#stranger(response);
+      let begun = "";
+      for await (const text of this.#text(response, sending, controller)) {
+        const pieces = text.split("\n");
         pieces[0] = begun + pieces[0];
         begun = pieces.pop() ?? "";
         yield* pieces;
@@ -132,7 +130,7 @@ export class Connection {
     for (let lostAt: number | undefined; !signal?.aborted; ) {
       try {
         let id = cursor;
-        for await (const line of this.lines(path, { query: { ...query, cursor }, signal }, HEARTBEAT_MS * 3)) {
+        for await (const line of this.lines(path, { query: { ...query, cursor }, signal, silenceMs: SILENCE_MS })) {
           if (line === END_COMMENT || signal?.aborted) return;
           if (line.startsWith("id: ")) id = Number(line.slice("id: ".length));
           if (line.startsWith("id: ") || line === ": beat") lostAt = undefined;
@@ -174,13 +172,34 @@ export class Connection {
     return { controller, release };
   }
 
-  async #fetch(method: string, path: string, { query, body, signal }: Sending): Promise<Response> {
+  /** Waits for something from the server. */
+  async #hear<Heard>(
+    work: Promise<Heard>,
+    { signal, silenceMs }: Sending,
+    controller: AbortController,
+  ): Promise<Heard> {
+    const giveUp = (): void => controller.abort(new Error("it has fallen silent"));
+    const timer = silenceMs === undefined ? undefined : setTimeout(giveUp, silenceMs);
+    return work.catch((cause: unknown) => this.#lost(cause, signal)).finally(() => clearTimeout(timer));
+  }
+
+  async *#text({ body }: Response, sending: Sending, controller: AbortController): AsyncGenerator<string> {
+    const reader = body?.getReader();
+    const decoder = new TextDecoder();
+    while (reader) {
+      const { done, value } = await this.#hear(reader.read(), sending, controller);
+      if (done) return;
+      yield decoder.decode(value, { stream: true });
+    }
+  }
+
+  async #fetch(method: string, path: string, sending: Sending, controller: AbortController): Promise<Response> {
+    const { query, body } = sending;
+    const { signal } = controller;
     const { token, fetch: send = fetch } = this.#options;
     const headers = { Authorization: `Bearer ${token}`, Accept: EXACT, ...(body && { "Content-Type": EXACT }) };
     const request = { method, headers, body: body && encode(body), signal, redirect: "error" } as const;
-    const response = await send(this.#base + path + queryText(query), request).catch((cause: unknown) =>
-      this.#lost(cause, signal),
-    );
+    const response = await this.#hear(send(this.#base + path + queryText(query), request), sending, controller);
     const refusal = response.ok ? undefined : await response.json().catch(() => undefined);
     const { error } = (refusal ?? {}) as { error?: Partial<PawlError> };
     if (!error?.code && response.status > 501) this.#lost(new Error(`a proxy answered ${response.status}`));

@@ -1,7 +1,7 @@
 import type { Execution } from "../api/execution.ts";
 import type { FollowOptions, Runtime } from "../api/runtime.ts";
 import { CURSOR_HEADER } from "../api/wire/protocol.ts";
-import { type Connection, segment } from "./connection.ts";
+import { type Connection, SILENCE_MS, segment } from "./connection.ts";
 
 /** The methods that set an execution going. */
 export type Verbs = Pick<
@@ -9,7 +9,7 @@ export type Verbs = Pick<
   "run" | "retry" | "approve" | "reject" | "resolve" | "answer" | "cancel" | "rollback" | "resume"
 > & { runSnippet: Runtime["snippet"]["run"] };
 
-/** Below the time after which proxies give up on a request. */
+/** Below the time after which proxies give up on a request, and below `SILENCE_MS`. */
 const WAIT_S = 25;
 
 export function executionPath(id: string, rest = ""): string {
@@ -32,7 +32,11 @@ export function createVerbs(connection: Connection, untilRest: boolean): Verbs {
     const { signal, onEvent, by } = options;
     const ask = (verb: string, wait: number): Promise<Execution> =>
       connection.persist(() =>
-        connection.send("POST", executionPath(first.id, `/${verb}`), { query: { wait }, body: by ? { by } : {} }),
+        connection.send("POST", executionPath(first.id, `/${verb}`), {
+          query: { wait },
+          body: by ? { by } : {},
+          silenceMs: SILENCE_MS,
+        }),
       );
     let cursor = from;
     async function tell(follow: "rest" | "none"): Promise<void> {

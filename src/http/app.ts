@@ -15,7 +15,6 @@ export interface AppOptions extends ServeSettings {
   authenticate: Authenticate;
   /** The folder of the console's files. */
   web?: string;
-  onFault(thrown: unknown): void;
 }
 
 type Env = { Variables: { operation?: string } };
@@ -24,7 +23,7 @@ const NOBODY: Identity = { name: "nobody", role: "agent", principal: "", scope: 
 
 /** A request passes the perimeter, the token, the role, the size limit and the schemas, in that order. */
 export function createApp(services: Services, options: AppOptions): Hono<Env> {
-  const { authenticate, maxBodyBytes, onFault } = options;
+  const { authenticate, maxBodyBytes } = options;
   const app = new Hono<Env>();
 
   function identify(context: Context): Identity | undefined {
@@ -91,7 +90,7 @@ export function createApp(services: Services, options: AppOptions): Hono<Env> {
   });
   app.onError((thrown, context) => {
     if (thrown instanceof PawlError) return refusalOf(thrown);
-    if (!context.req.raw.signal.aborted) onFault(thrown);
+    if (!context.req.raw.signal.aborted) services.onFault(thrown);
     return refusalOf(new PawlError("internal", "The server failed.", { hint: "Its log has the cause." }));
   });
   return app;

@@ -16,6 +16,8 @@ export interface Services {
   /** Aborts when the server is about to close, which cuts its streams. */
   closing: AbortSignal;
   openApi(): object;
+  /** Logs a failure that no answer can carry. */
+  onFault(thrown: unknown): void;
 }
 
 /** One request, checked and parsed. */

@@ -6,6 +6,7 @@ import type { Call } from "./route.ts";
 export const EVENT_STREAM = "text/event-stream";
 export const RESUMES = { "Last-Event-ID": "The id of the last event that arrived. The stream goes on after it." };
 
+const CHUNK_LENGTH = 64 * 1024;
 const encoder = new TextEncoder();
 
 export function cursorOf({ request, query }: Call<{ cursor?: number }>): number | undefined {
@@ -17,7 +18,7 @@ export function cursorOf({ request, query }: Call<{ cursor?: number }>): number 
 
 /** Server-sent events. The source is pulled only as fast as the client reads, so a slow client costs no memory. */
 export function eventStream<Item>(
-  { request, closing, stillAllowed, metrics }: Call,
+  { request, closing, stillAllowed, metrics, onFault }: Call,
   source: (signal: AbortSignal) => AsyncIterable<Item>,
   idOf: (item: Item) => number,
 ): Response {
@@ -59,8 +60,8 @@ export function eventStream<Item>(
       if (closing.aborted || request.signal.aborted) finish();
     },
     async pull(controller) {
-      // A fault cuts the stream. The client connects again, and hears of it then if it lasts.
-      const next = await items.next().catch(() => undefined);
+      // A fault cuts the stream. The client connects again, and goes on where it was.
+      const next = await items.next().catch((thrown: unknown) => void (stop.signal.aborted || onFault(thrown)));
       if (stop.signal.aborted) return;
       if (!next || isRevoked()) return finish();
       const text = next.done ? END_COMMENT : `id: ${idOf(next.value)}\ndata: ${textOf(next.value, exact)}`;
@@ -75,15 +76,29 @@ export function eventStream<Item>(
   return new Response(body, { headers: { "Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no" } });
 }
 
-export function lineStream(lines: AsyncIterable<string>, type: string): Response {
+/** A failure in the first chunk is thrown, and so becomes a refusal. A later one cuts the connection. */
+export async function lineStream(lines: AsyncIterable<string>, type: string): Promise<Response> {
   const iterator = lines[Symbol.asyncIterator]();
-  const body = new ReadableStream<Uint8Array>({
-    async pull(controller) {
+  async function nextChunk(): Promise<string> {
+    let chunk = "";
+    while (chunk.length < CHUNK_LENGTH) {
       const next = await iterator.next();
-      if (next.done) controller.close();
-      else controller.enqueue(encoder.encode(`${next.value}\n`));
+      if (next.done) break;
+      chunk += `${next.value}\n`;
+    }
+    return chunk;
+  }
+
+  const first = await nextChunk();
+  const body = new ReadableStream<Uint8Array>({
+    start: (controller) => controller.enqueue(encoder.encode(first)),
+    async pull(controller) {
+      const chunk = await nextChunk();
+      if (chunk) controller.enqueue(encoder.encode(chunk));
+      else controller.close();
     },
     cancel: async () => void (await iterator.return?.()),
   });
-  return new Response(body, { headers: { "Content-Type": type } });
+  // Without the second header, Hono's Node server reads ahead, and sends what came before a failure as the whole body.
+  return new Response(body, { headers: { "Content-Type": type, "Transfer-Encoding": "chunked" } });
 }

@@ -13,6 +13,14 @@ function idIn({ runtime, identity, target }: Call): Promise<string> {
   return executionId(runtime, identity, target);
 }
 
+/** Whether an execution has ended, with no event after `cursor`. */
+async function isOver({ runtime }: Call, id: string, cursor: number): Promise<boolean> {
+  const [ongoing] = await runtime.list({ idPrefix: id, status: ["running", "paused"], limit: 1 });
+  if (ongoing) return false;
+  for await (const _ of runtime.events(id, { cursor })) return false;
+  return true;
+}
+
 export const EXECUTION_ROUTES: Route[] = [
   route({
     ...reading,
@@ -69,6 +77,10 @@ export const EXECUTION_ROUTES: Route[] = [
     async handle(call) {
       const [id, cursor] = [await idIn(call), cursorOf(call)];
       const follow = call.query.follow === "none" ? undefined : (call.query.follow ?? "end");
+      if (cursor !== undefined && call.request.headers.has("Last-Event-ID") && (await isOver(call, id, cursor))) {
+        // The one answer after which an EventSource stops connecting again.
+        return new Response(null, { status: 204 });
+      }
       return eventStream(
         call,
         (signal) => call.runtime.events(id, { cursor, follow, signal }),
