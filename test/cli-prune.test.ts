@@ -17,6 +17,7 @@ test("prune removes finished runs with their artifacts, and expires paused ones"
     pruned: [old],
     expired: [paused],
     kept: [],
+    conversations: [],
   });
   expect(readdirSync(join(folder, ".pawl/artifacts"))).toEqual([]);
   expect((await json("list")).value).toMatchObject([{ id: paused, status: "expired" }, { id: recent }]);

@@ -73,7 +73,7 @@ test("the catalog, the manifest and snippets are the server's", async () => {
   expect((await operator.search("balance", { scope: [] })).total).toBe(0);
   expect((await operator.describe("bank.transfer")).text).toContain("transfer");
   expect(await operator.types("bank", { builtins: false })).not.toContain("codemode");
-  expect(await operator.connectors()).toMatchObject([{ name: "bank", state: "ready" }]);
+  expect(await operator.connectors()).toMatchObject([{ name: "bank", trust: "local", state: "ready" }]);
   expect((await operator.manifest()).store.state).toBe("ready");
   await operator.snippet.save((await operator.run("return input * 2", { input: 1 })).id, { name: "größer" });
   expect((await operator.snippet.run("größer", { input: 4 })).result).toBe(8);

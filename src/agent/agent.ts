@@ -1,3 +1,5 @@
+import { listConversations } from "../engine/conversations/heads.ts";
+import { pruneConversations, removeConversation } from "../engine/conversations/removal.ts";
 import { PawlError } from "../errors.ts";
 import { Archive } from "./archive.ts";
 import { Background } from "./background.ts";
@@ -12,9 +14,7 @@ import {
   TOOL_MODES,
 } from "./contract.ts";
 import { OpenConversation } from "./conversation.ts";
-import { listConversations } from "./heads.ts";
 import { Questions } from "./questions.ts";
-import { pruneConversations, removeConversation } from "./removal.ts";
 import { agentTypes } from "./subagents.ts";
 
 export type * from "./contract.ts";

@@ -1,10 +1,5 @@
 // A conversation is one small document, its head, and one document for each entry, which is written once.
 import { randomBytes } from "node:crypto";
-import { PawlError } from "../errors.ts";
-import { systemClock } from "../journal/clock.ts";
-import { newOwner } from "../journal/owner.ts";
-import type { Store } from "../journal/store.ts";
-import type { Entry } from "./entries.ts";
 import {
   busy,
   type Chosen,
@@ -16,7 +11,12 @@ import {
   parsed,
   SILENCE_MS,
   stored,
-} from "./heads.ts";
+} from "../engine/conversations/heads.ts";
+import { PawlError } from "../errors.ts";
+import { systemClock } from "../journal/clock.ts";
+import { newOwner } from "../journal/owner.ts";
+import type { Store } from "../journal/store.ts";
+import type { Entry } from "./entries.ts";
 
 const KEY_DIGITS = 9;
 

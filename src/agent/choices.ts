@@ -1,10 +1,10 @@
 import { nearest } from "../catalog/nearest.ts";
+import type { Chosen } from "../engine/conversations/heads.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import type { ModelFacts } from "../session/events.ts";
 import { EFFORTS, type Effort, effortWord, isOneOf } from "../session/words.ts";
 import type { Board } from "./board.ts";
 import { type AgentOptions, PERMISSION_MODES, type PermissionMode } from "./contract.ts";
-import type { Chosen } from "./heads.ts";
 import type { ModelInfo } from "./model-port.ts";
 import { MODES } from "./modes.ts";
 

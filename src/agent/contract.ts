@@ -1,12 +1,15 @@
 import type { PendingAction } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
 import type { SkillSource } from "../catalog/skill.ts";
+import type { ConversationSummary } from "../engine/conversations/heads.ts";
 import type { Store } from "../journal/store.ts";
 import type { SessionEvent } from "../session/events.ts";
 import type { SettingsError, Snapshot } from "../session/snapshot.ts";
 import type { Effort, TerminalReason } from "../session/words.ts";
 import type { JobInfo } from "../workspace/shell/job.ts";
 import type { ModelPort } from "./model-port.ts";
+
+export type { ConversationSummary };
 
 export const PERMISSION_MODES = ["ask", "accept-edits", "read-only", "allow-all"] as const;
 export const TOOL_MODES = ["code", "native", "both"] as const;
@@ -75,8 +78,6 @@ export interface AgentOptions {
   jobs?: JobSource;
   /** Globs of tools that only read though they do not say so: the config's `hints.readOnly`. */
   readOnlyTools?: readonly string[];
-  /** Connectors whose tools are not taken at their word that they only read. The runtime does not tell which they are. */
-  untrusted?: readonly string[];
   hooks?: AgentHooks;
   /** Faults of the config that did not stop the start. */
   settingsErrors?: readonly SettingsError[];
@@ -141,16 +142,6 @@ export interface TurnResult {
 export interface TurnOptions {
   /** Ends the turn as `aborted_streaming` or `aborted_tools`, and cancels its execution. */
   signal?: AbortSignal;
-}
-
-export interface ConversationSummary {
-  id: string;
-  /** The start of its first prompt. */
-  title: string;
-  cwd?: string;
-  /** ISO 8601. */
-  createdAt: string;
-  updatedAt: string;
 }
 
 /** One turn at a time: a second is refused with `wrong_state`. A turn's failure is a reason, not a rejection. */

@@ -1,4 +1,5 @@
 import type { Skill } from "../catalog/skill.ts";
+import type { Chosen } from "../engine/conversations/heads.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import { oneLine } from "../model-tools/tokens.ts";
 import type { Snapshot } from "../session/snapshot.ts";
@@ -9,7 +10,6 @@ import { canCompact, compact, writeNotes } from "./compaction.ts";
 import { contextOf } from "./context.ts";
 import type { Conversation, Prompt, TurnOptions, TurnResult, Update } from "./contract.ts";
 import { type EntryOf, isUnfinished, lastEnding, lastWords, openCalls, textOf } from "./entries.ts";
-import type { Chosen } from "./heads.ts";
 import { historyOf } from "./history.ts";
 import { runTurn } from "./loop.ts";
 import { partsOf } from "./prompt.ts";

@@ -27,11 +27,11 @@ export function isReadOnly({ choices, card }: Actor): boolean {
 
 /** Picks from the tools that the agent itself may see, so the result is never wider. Maps their names to their paths. */
 async function narrowed(actor: Actor): Promise<Map<string, string> | undefined> {
-  const { runtime, principal, scope, readOnlyTools = [], untrusted = [] } = actor.options;
+  const { runtime, principal, scope, readOnlyTools = [] } = actor.options;
   const [globs, readOnly] = [actor.card?.type.tools, isReadOnly(actor)];
   if (!globs && !readOnly) return undefined;
   const kept = new Map<string, string>();
-  for (const { name, global, state } of await runtime.connectors({ principal, scope, waitMs: LIST_WAIT_MS })) {
+  for (const { name, global, trust, state } of await runtime.connectors({ principal, scope, waitMs: LIST_WAIT_MS })) {
     if (state !== "ready") continue;
     const tools = await runtime.tools(global, { principal, scope }).catch((thrown: unknown) => {
       if (thrown instanceof PawlError) return [];
@@ -40,7 +40,7 @@ async function narrowed(actor: Actor): Promise<Map<string, string> | undefined> 
     for (const tool of tools) {
       const original = `${name}.${tool.name}`;
       const fits = (glob: string): boolean => matchesGlob(glob, tool.path) || matchesGlob(glob, original);
-      const reads = (tool.readOnly === true && !untrusted.includes(name)) || readOnlyTools.some(fits);
+      const reads = (tool.readOnly === true && trust !== "untrusted") || readOnlyTools.some(fits);
       if ((reads || !readOnly) && (globs?.some(fits) ?? true)) kept.set(original, tool.path);
     }
   }

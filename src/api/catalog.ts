@@ -65,6 +65,8 @@ export interface ConnectorSummary {
   name: string;
   /** The global that stands for it in a program. */
   global: string;
+  /** Policy ignores what the tools of an `untrusted` one claim. */
+  trust: "local" | "trusted" | "untrusted";
   /** `starting`: it has not listed its tools within the time that was given. */
   state: "ready" | "starting" | "down";
   tools: number;

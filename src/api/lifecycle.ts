@@ -37,6 +37,8 @@ export interface PruneReport {
   pruned: string[];
   /** Due, but left alone. */
   kept: { id: string; reason: string }[];
+  /** The conversations of the built-in agent that were removed. */
+  conversations: string[];
 }
 
 export interface SnippetDraft {

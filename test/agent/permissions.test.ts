@@ -100,6 +100,17 @@ test("read-only withholds even the writes that policy allows, and the model's wo
   expect([paid, conversation.status.mode?.id]).toEqual([[], "read-only"]);
 });
 
+test.each([
+  ["trusted", true],
+  ["untrusted", false],
+] as const)("read-only offers what a connector that is %s calls a read: %s", async (trust, offered) => {
+  const listing = { tools: [{ name: "peek", readOnly: true }] };
+  const connectors = [{ name: "far", trust, values: "json" as const, list: async () => listing, call: async () => 1 }];
+  const { agent, api } = await rig(["Done"], { settings: { mode: "read-only" } }, { connectors });
+  await (await agent.create()).send("Look");
+  expect(api.requests[0]?.raw.includes("peek(")).toBe(offered);
+});
+
 test("a write that was left waiting is refused once the mode is read-only", async () => {
   const { agent, paid, runtime } = await rig([pay("rent"), "Done"]);
   const conversation = await agent.create();

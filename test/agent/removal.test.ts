@@ -5,7 +5,7 @@ import { toolCall } from "../servers/model-api.ts";
 import { rig } from "./rig.ts";
 
 async function withSubagent() {
-  const made = await rig([toolCall("agent", { description: "look", prompt: "Look" }), "Seen", "Done"]);
+  const made = await rig([toolCall("agent", { description: "look", prompt: "Look" }), "Seen", "Done", "Hello"]);
   const put = vi.spyOn(made.store, "putDocument");
   const conversation = await made.agent.create();
   await conversation.send("Delegate");
@@ -50,4 +50,19 @@ test("pruning takes only what is old and not open", async () => {
   const rounds = [await agent.prune({ keepDays: 32 }), await agent.prune()];
   later.mockRestore();
   expect(rounds).toEqual([[], [conversation.id]]);
+});
+
+test("the runtime's pruning takes old conversations too, whoever's they are", async () => {
+  const { conversation, left, runtime, store, models } = await withSubagent();
+  const other = createAgent({ runtime, store, models, principal: "other" });
+  const theirs = await other.create();
+  await theirs.send("Hello");
+  await other.close();
+  const pruned = async (options: object) => (await runtime.prune(options)).conversations;
+  expect(await pruned({})).toEqual([]);
+  expect(await pruned({ keepDays: 0, dryRun: true })).toEqual([theirs.id]);
+  expect(await pruned({ keepDays: 0 })).toEqual([theirs.id]);
+  await conversation.close();
+  expect(await pruned({ keepDays: 0 })).toEqual([conversation.id]);
+  expect(await left()).toEqual([]);
 });

@@ -31,7 +31,7 @@ test("paused executions expire after 7 days, and finished ones go after 30, with
   const paused = await runtime.run("await t.write()");
   const done = await runtime.run('return "x".repeat(2e6)');
   pass(6);
-  expect(await runtime.prune()).toEqual({ expired: [], pruned: [], kept: [] });
+  expect(await runtime.prune()).toEqual({ expired: [], pruned: [], kept: [], conversations: [] });
   pass(2);
   expect((await runtime.prune({ dryRun: true })).expired).toEqual([paused.id]);
   expect((await runtime.show(paused.id)).status).toBe("paused");

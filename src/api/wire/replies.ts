@@ -139,6 +139,7 @@ export const PruneReport = z.object({
   expired: texts,
   pruned: texts,
   kept: z.array(z.object({ id: text, reason: text })),
+  conversations: texts,
 }) satisfies z.ZodType<Lifecycle.PruneReport>;
 
 export const SnippetSummary = z.object({
@@ -175,6 +176,7 @@ export const Types = z.object({ text });
 export const Connector = z.object({
   name: text,
   global: text,
+  trust: z.enum(["local", "trusted", "untrusted"]),
   state: z.enum(["ready", "starting", "down"]),
   tools: int,
   instructions: maybeText,

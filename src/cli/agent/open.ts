@@ -58,7 +58,6 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
     const { store, workspace } = wiring;
     const jobs = workspace && { subscribe: workspace.onJob };
     const skills = workspace?.skills;
-    const claims = { readOnlyTools: config.hints.readOnly, untrusted: untrustedIn(config) };
     const agent = createAgent({
       runtime,
       store,
@@ -68,7 +67,7 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
       skills,
       jobs,
       settingsErrors,
-      ...claims,
+      readOnlyTools: config.hints.readOnly,
     });
     const { automatic = true, keepDays } = config.retention;
     // A round that fails is made up for by the next.
@@ -90,15 +89,6 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
     await runtime.close().catch(() => {});
     throw thrown;
   }
-}
-
-function untrustedIn({ sources }: Config): string[] {
-  return [...sources].flatMap(([name, source]) => {
-    if (source.kind === "mcp") return source.server.trust ? [] : name;
-    if (source.kind === "openapi") return source.service.trust ? [] : name;
-    if (source.kind === "incur") return source.program.trust ? [] : name;
-    return [];
-  });
 }
 
 function unacceptedIn({ unaccepted, home }: Project, script: string): NonNullable<AgentOptions["settingsErrors"]> {

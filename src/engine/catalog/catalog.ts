@@ -64,16 +64,16 @@ export class Catalog {
   async summaries(viewer: Viewer, waitMs?: number): Promise<ConnectorSummary[]> {
     return Promise.all(
       this.connectors(viewer).map(async ({ connector, global }): Promise<ConnectorSummary> => {
-        const { name } = connector;
+        const { name, trust } = connector;
         const listed = await this.#listings.of(connector, viewer.principal, waitMs);
         if ("index" in listed) {
           const tools = visibleTools(this.services, viewer, listed).length;
-          return compact({ name, global, state: "ready", tools, instructions: listed.listing.instructions });
+          return compact({ name, global, trust, state: "ready", tools, instructions: listed.listing.instructions });
         }
         const { connector: _name, ...error } = listed;
         return error.code === STARTING
-          ? { name, global, state: "starting", tools: 0 }
-          : { name, global, state: "down", tools: 0, error };
+          ? { name, global, trust, state: "starting", tools: 0 }
+          : { name, global, trust, state: "down", tools: 0, error };
       }),
     );
   }

@@ -3,6 +3,8 @@ import { messageOf, PawlError } from "../../errors.ts";
 import { hasUnknownOutcome } from "../../journal/effects.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import { type IndexEntry, type IndexQuery, STATUSES } from "../../journal/store.ts";
+import { allHeads } from "../conversations/heads.ts";
+import { dueOf, remove as removeStored } from "../conversations/removal.ts";
 import { Follower } from "../host/follower.ts";
 import type { Host } from "../host/host.ts";
 import { JournalReader } from "../host/journal-reader.ts";
@@ -68,12 +70,13 @@ export class Housekeeping {
       if (value === undefined || (typeof value === "number" && value >= 0)) continue;
       throw new PawlError("invalid_argument", `"${name}" must be a number, 0 or more.`);
     }
-    const report: PruneReport = { expired: [], pruned: [], kept: [] };
+    const report: PruneReport = { expired: [], pruned: [], kept: [], conversations: [] };
     // In this order, so that what expires now can still be looked at.
     await this.#remove(keepDays, keepCount, dryRun, report);
     await this.#expire(expireDays, dryRun, report);
     if (!dryRun) await this.#removeStrayArtifacts();
     if (!dryRun) await this.#removeSessions(keepDays);
+    await this.#removeConversations(keepDays, dryRun, report);
     return report;
   }
 
@@ -171,6 +174,16 @@ export class Housekeeping {
     if (this.#stopped || (await store.listDocuments(HEADS)).length === 0) return;
     const { pruneSessions } = await import("../sessions/prune.ts");
     await pruneSessions(store, clock.now(), clock.now() - keepDays * DAY_MS + 1, () => this.#stopped);
+  }
+
+  async #removeConversations(keepDays: number, dryRun: boolean, report: PruneReport): Promise<void> {
+    const { store, clock } = this.#services;
+    if (this.#stopped) return;
+    for (const due of dueOf(await allHeads(store), clock.now() - keepDays * DAY_MS)) {
+      if (this.#stopped) return;
+      if (dryRun || (await removeStored(store, due))) report.conversations.push(due.head.id);
+      await new Promise(setImmediate);
+    }
   }
 
   /** Left by a crash after an execution was removed, or before it was first committed. */

@@ -1,14 +1,19 @@
-import type { Store } from "../journal/store.ts";
-import type { Entry } from "./entries.ts";
+import type { Store } from "../../journal/store.ts";
 import { busy, entriesOf, FORMAT, findFree, HEADS, headsOf, isHeld, parsed, type StoredHead, stored } from "./heads.ts";
 
 const DAY_MS = 86_400_000;
+
+/** As much of an agent's entry as leads to its subagents. */
+interface Entry {
+  type: string;
+  calls?: { name: string; key: string }[];
+}
 
 /** A subagent's entries go before the answer that started it, which is the only way to find them. */
 async function removeEntries(store: Store, id: string): Promise<void> {
   for (const document of await store.listDocuments(entriesOf(id))) {
     const entry = parsed<Entry>(document, "type");
-    for (const { name, key } of entry?.type === "answer" ? entry.calls : []) {
+    for (const { name, key } of entry?.calls ?? []) {
       if (name === "agent") await removeEntries(store, key);
     }
     await store.removeDocument(entriesOf(id), document.key, document.version);
@@ -19,7 +24,7 @@ async function removeEntries(store: Store, id: string): Promise<void> {
  * False if someone has opened it meanwhile. The head is marked first and goes last, so after a crash nobody opens half a
  * conversation, and the next pruning finds the rest.
  */
-async function remove(store: Store, { head, version }: StoredHead): Promise<boolean> {
+export async function remove(store: Store, { head, version }: StoredHead): Promise<boolean> {
   const marked = stored({ ...head, title: "", writer: undefined, removing: true });
   if (!(await store.putDocument(HEADS, head.id, marked, version))) return false;
   await removeEntries(store, head.id);
@@ -33,17 +38,21 @@ export async function removeConversation(store: Store, principal: string | undef
   return found.head.id;
 }
 
+/** Those that are not open and were last used by `before`, or whose removal was cut short. Oldest first. */
+export function dueOf(heads: readonly StoredHead[], before: number): StoredHead[] {
+  return heads
+    .filter(({ head }) => head.format <= FORMAT && !isHeld(head))
+    .filter(({ head }) => head.removing || Date.parse(head.updatedAt) <= before)
+    .sort((a, b) => Date.parse(a.head.updatedAt) - Date.parse(b.head.updatedAt));
+}
+
 export async function pruneConversations(
   store: Store,
   principal: string | undefined,
   keepDays: number,
   limit: number,
 ): Promise<string[]> {
-  const before = Date.now() - keepDays * DAY_MS;
-  const due = (await headsOf(store, principal))
-    .filter(({ head }) => head.format <= FORMAT && !isHeld(head))
-    .filter(({ head }) => head.removing || Date.parse(head.updatedAt) <= before)
-    .sort((a, b) => Date.parse(a.head.updatedAt) - Date.parse(b.head.updatedAt));
+  const due = dueOf(await headsOf(store, principal), Date.now() - keepDays * DAY_MS);
   const removed: string[] = [];
   for (const each of due.slice(0, limit)) if (await remove(store, each)) removed.push(each.head.id);
   return removed;

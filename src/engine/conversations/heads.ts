@@ -1,9 +1,7 @@
 // The small document that stands for a stored conversation, and the ways to find one.
-import { PawlError } from "../errors.ts";
-import { isKnownDead } from "../journal/owner.ts";
-import type { Store, StoredDocument } from "../journal/store.ts";
-import type { ConversationSummary } from "./contract.ts";
-import type { Entry } from "./entries.ts";
+import { PawlError } from "../../errors.ts";
+import { isKnownDead } from "../../journal/owner.ts";
+import type { Store, StoredDocument } from "../../journal/store.ts";
 
 export const HEADS = "conversations";
 export const FORMAT = 1;
@@ -15,6 +13,16 @@ export interface Chosen {
   mode?: string;
   model?: string;
   effort?: string | null;
+}
+
+export interface ConversationSummary {
+  id: string;
+  /** The start of its first prompt. */
+  title: string;
+  cwd?: string;
+  /** ISO 8601. */
+  createdAt: string;
+  updatedAt: string;
 }
 
 export interface Head extends ConversationSummary {
@@ -41,7 +49,7 @@ export function isHeld({ writer }: Head): boolean {
 }
 
 /** JSON leaves these control characters as they are, and a store takes none. */
-export function stored(value: Head | Entry): string {
+export function stored(value: object): string {
   return JSON.stringify(value).replace(/[\x7f-\x9f]/g, (found) => `\\u00${found.charCodeAt(0).toString(16)}`);
 }
 
@@ -60,11 +68,16 @@ export function busy(id: string): PawlError {
   });
 }
 
-export async function headsOf(store: Store, principal: string | undefined): Promise<StoredHead[]> {
+/** Of every principal. */
+export async function allHeads(store: Store): Promise<StoredHead[]> {
   return (await store.listDocuments(HEADS)).flatMap((document) => {
     const head = parsed<Head>(document, "updatedAt");
-    return head && head.principal === principal ? [{ head, version: document.version }] : [];
+    return head ? [{ head, version: document.version }] : [];
   });
+}
+
+export async function headsOf(store: Store, principal: string | undefined): Promise<StoredHead[]> {
+  return (await allHeads(store)).filter(({ head }) => head.principal === principal);
 }
 
 export async function listConversations(store: Store, principal: string | undefined): Promise<ConversationSummary[]> {
