@@ -85,16 +85,19 @@ export class Session {
 
   /** `withdrawn` aborts when the client cancels this request. */
   async prompt(blocks: readonly ContentBlock[], withdrawn: AbortSignal): Promise<StopReason> {
-    // An editor may cancel and prompt again without waiting in between.
-    if (this.#turn?.stop.signal.aborted) await this.#turn.ended;
-    if (this.#turn) throw new PawlError("wrong_state", "A turn is under way.", { hint: "Wait for it, or cancel it." });
+    const before = this.#turn;
+    if (before && !before.stop.signal.aborted) {
+      throw new PawlError("wrong_state", "A turn is under way.", { hint: "Wait for it, or cancel it." });
+    }
     const stop = new AbortController();
     const cancel = (): void => stop.abort();
     withdrawn.addEventListener("abort", cancel);
-    const turn = this.#run(blocks, stop.signal).finally(async () => {
+    const run = async (): Promise<StopReason> => (stop.signal.aborted ? "cancelled" : this.#run(blocks, stop.signal));
+    // An editor may cancel, prompt and cancel again without waiting in between.
+    const turn = (before ? before.ended.then(run) : run()).finally(async () => {
       withdrawn.removeEventListener("abort", cancel);
       await this.#sent;
-      this.#turn = undefined;
+      if (this.#turn?.stop === stop) this.#turn = undefined;
     });
     this.#turn = { stop, ended: turn.catch(() => {}) };
     return turn;
