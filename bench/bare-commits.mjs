@@ -10,7 +10,8 @@ import Libsql from "libsql";
 export function bareCommits({ folder, defer }, count) {
   const database = new Libsql(join(folder, "bare.db"));
   defer(() => database.close());
-  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE log (record TEXT)");
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+  database.exec("CREATE TABLE log (record TEXT)");
   const insert = database.prepare("INSERT INTO log VALUES (?)");
   const parameters = ["x".repeat(100)];
   return {

@@ -66,8 +66,9 @@ function versionOf(connection: Connection, path: string, known: number): number 
  */
 export function migrate(connection: Connection, path: string, migrations: readonly string[] = MIGRATIONS): void {
   const found = versionOf(connection, path, migrations.length);
-  // The size limit shrinks the write-ahead log again after a very large record.
-  connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
+  // On macOS a plain sync stops at the drive's cache. The size limit shrinks the log again after a very large record.
+  connection.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    PRAGMA journal_size_limit = 16777216`);
   if (found === migrations.length) return;
   connection.transaction(() => {
     // Another process may have got here first.

@@ -36,7 +36,8 @@ test("commits go through a write-ahead log and are synced in full", async () => 
   const path = temporaryPath();
   const connection = await connect(path);
   migrate(connection, path);
-  expect(connection.all("SELECT * FROM pragma_journal_mode, pragma_synchronous")).toEqual([["wal", 2]]);
+  const settings = connection.all("SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync");
+  expect(settings).toEqual([["wal", 2, 1]]);
 });
 
 test("leases follow the clock that it is given", async () => {
