@@ -54,6 +54,8 @@ test("aborting a run's signal cancels it", async () => {
   await child.sees("waiting");
   stop.abort();
   expect((await running).status).toBe("cancelled");
+  await expect(operator.run("return 1", { signal: stop.signal })).rejects.toMatchObject({ code: "aborted" });
+  expect(await operator.list()).toHaveLength(1);
 });
 
 test("a run can be rejected, repaired, rolled back and pruned", async () => {

@@ -1,6 +1,7 @@
 import type { Execution } from "../api/execution.ts";
 import type { FollowOptions, Runtime } from "../api/runtime.ts";
 import { CURSOR_HEADER } from "../api/wire/protocol.ts";
+import { PawlError } from "../errors.ts";
 import { type Connection, SILENCE_MS, segment } from "./connection.ts";
 
 /** The methods that set an execution going. */
@@ -74,13 +75,20 @@ export function createVerbs(connection: Connection, untilRest: boolean): Verbs {
     }
   }
 
+  /** A cancel sent after the start could come too late for the program's first effects. */
+  async function start(path: string, options: FollowOptions = {}, more?: object): Promise<Execution> {
+    if (options.signal?.aborted)
+      throw new PawlError("aborted", "The signal was already aborted, so nothing was started.");
+    return post(path, options, more);
+  }
+
   const on = async (id: string, verb: string, options: FollowOptions = {}, more?: object): Promise<Execution> =>
     post(executionPath(id, `/${verb}`), options, more);
 
   return {
-    run: (code, options = {}) => post("/v1/executions", options, { code }),
-    runSnippet: async (name, options = {}) => post(`/v1/snippets/${segment(name)}/run`, options),
-    retry: (id, code, options) => on(id, "retry", options, { code }),
+    run: (code, options) => start("/v1/executions", options, { code }),
+    runSnippet: async (name, options) => start(`/v1/snippets/${segment(name)}/run`, options),
+    retry: async (id, code, options) => start(executionPath(id, "/retry"), options, { code }),
     approve: (id, options) => on(id, "approve", options),
     reject: (id, options) => on(id, "reject", options),
     resolve: (id, seq, resolution, options) => on(id, "resolve", options, { seq, ...resolution }),
