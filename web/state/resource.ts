@@ -103,9 +103,14 @@ export function useStream(key: string | undefined, follow: (signal: AbortSignal)
     if (key === undefined || away) return;
     const stop = new AbortController();
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let waitMs = RETRY_MS;
     const open = (): void => {
+      const openedAt = Date.now();
       latest.current(stop.signal).catch(() => {
-        if (!stop.signal.aborted) timer = setTimeout(open, RETRY_MS);
+        if (stop.signal.aborted) return;
+        // One that fails at once, as for a pruned execution, is tried less and less often.
+        waitMs = Date.now() - openedAt > RETRY_MS ? RETRY_MS : Math.min(waitMs * 1.5, 30 * RETRY_MS);
+        timer = setTimeout(open, waitMs);
       });
     };
     open();
