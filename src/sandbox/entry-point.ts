@@ -26,15 +26,18 @@ export function toFunctionBody(code: string, tree: Program, marks: readonly Edit
     } else if (node.type === "ExportNamedDeclaration") {
       edits.push({ start: node.start, end: node.declaration?.start ?? node.end, text: ";" });
       if (node.declaration) statements.push(node.declaration);
+      for (const { local, exported: as } of node.specifiers) {
+        if (local.type === "Identifier" && as.type === "Identifier" && as.name === "default") entry = local.name;
+      }
     } else if (node.type !== "EmptyStatement") statements.push(node);
   }
 
   const last = statements.findLast((node) => node.type !== "FunctionDeclaration");
   const functions = topLevelFunctions(statements);
-  const used = namesUsed(exported && entry === DEFAULT_EXPORT ? [...statements, exported] : statements, functions);
+  const uses = usesOf(exported && entry === DEFAULT_EXPORT ? [...statements, exported] : statements, functions);
   if (entry === undefined)
-    entry = last?.type === "ReturnStatement" ? undefined : unusedEntry(statements, functions, used);
-  else if (functions.has(entry) && used.has(entry)) entry = undefined;
+    entry = last?.type === "ReturnStatement" ? undefined : unusedEntry(statements, functions, uses);
+  else if (uses.reached.has(entry)) entry = undefined;
 
   if (entry !== undefined) {
     return `${applyEdits(code, edits)}\n;return typeof ${entry} === "function" ? ${entry}${ARGUMENTS} : ${entry};`;
@@ -56,10 +59,10 @@ function returning(statement: ExpressionStatement, functions: Map<string, AnyNod
 }
 
 /** A function that nothing calls is the entry point if it is `main`, or if the program does nothing else. */
-function unusedEntry(statements: AnyNode[], functions: Map<string, AnyNode>, used: Set<string>): string | undefined {
-  const unused = [...functions.keys()].filter((name) => !used.has(name));
-  if (unused.includes("main")) return "main";
-  return unused.length === 1 && statements.every(onlyDeclares) ? unused[0] : undefined;
+function unusedEntry(statements: AnyNode[], functions: Map<string, AnyNode>, uses: Uses): string | undefined {
+  const unused = [...functions.keys()].filter((name) => !uses.mentioned.has(name));
+  if (unused.length === 1 && statements.every(onlyDeclares)) return unused[0];
+  return functions.has("main") && !uses.reached.has("main") ? "main" : undefined;
 }
 
 function onlyDeclares(statement: AnyNode): boolean {
@@ -86,23 +89,34 @@ function topLevelFunctions(statements: AnyNode[]): Map<string, AnyNode> {
   return functions;
 }
 
-/** The top-level functions that are mentioned outside themselves. */
-function namesUsed(statements: AnyNode[], functions: Map<string, AnyNode>): Set<string> {
-  const used = new Set<string>();
-  if (functions.size === 0) return used;
+interface Uses {
+  /** The top-level functions that are mentioned outside themselves. */
+  mentioned: Set<string>;
+  /** Those that the other statements mention, at any remove. Only they can run without an entry point. */
+  reached: Set<string>;
+}
+
+function usesOf(statements: AnyNode[], functions: Map<string, AnyNode>): Uses {
+  if (functions.size === 0) return { mentioned: new Set(), reached: new Set() };
+  const homes = new Set(functions.values());
   const labels = new Set<AnyNode>();
-  for (const statement of statements) {
-    walk(statement, (node) => {
+
+  function mentionsIn(root: AnyNode): string[] {
+    const names: string[] = [];
+    walk(root, (node) => {
       if (node.type === "MemberExpression" && !node.computed) labels.add(node.property);
       if ("key" in node && "computed" in node && !node.computed && !("shorthand" in node && node.shorthand))
         labels.add(node.key);
-      if (node.type !== "Identifier" || labels.delete(node)) return true;
-      const home = functions.get(node.name);
-      if (home && (node.start < home.start || node.start >= home.end)) used.add(node.name);
-      return true;
+      if (node.type === "Identifier" && !labels.delete(node) && functions.has(node.name)) names.push(node.name);
+      return node === root || !homes.has(node);
     });
+    return names;
   }
-  return used;
+
+  const inside = new Map([...functions].map(([own, home]) => [own, mentionsIn(home).filter((name) => name !== own)]));
+  const reached = new Set(statements.filter((statement) => !homes.has(statement)).flatMap(mentionsIn));
+  for (const caller of reached) for (const name of inside.get(caller) ?? []) reached.add(name);
+  return { mentioned: new Set([...reached, ...[...inside.values()].flat()]), reached };
 }
 
 function unwrap(node: AnyNode): AnyNode {

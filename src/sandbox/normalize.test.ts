@@ -23,6 +23,18 @@ describe("each form runs once and gives its value", () => {
     "```\nreturn hit()",
     "```js return hit()```",
     "Here is the program:\n```js\nreturn hit()\n```\nIt gives 7.",
+    "Code:\n```js\nreturn hit()\n```",
+    "Sure.\n```js\nreturn hit()\n```",
+    "/* Such as\n```js\nreturn 1\n```\n*/ return hit()",
+    "// The plan\nasync function\n() { return hit() }",
+    "const n = await 7\nasync function go() { return hit(n) }\nexport { go as default }",
+    "function pick(main) { return hit(main) }\nfunction main() { return pick(7) }",
+    "function again(n) { return go(n - 1) }\nexport default function go(n = 1) { return n ? again(n) : hit() }",
+    "const n = 7\ntype A = 1\n;[n].map(hit)[0]",
+    "const n = 7\ninterface A {}\n(hit)(n)",
+    "const n = 7 as number\n[n].map(hit)[0]",
+    "const make = () => { return <\nT>() => hit() }\nreturn make()()",
+    "namespace N { export type A = 1 }\ndeclare namespace M { export const a: 1 }\nhit()",
     "async () => { return hit() }",
     "(async () => hit());",
     "(async () => { return hit() })()",
@@ -88,10 +100,21 @@ test.each([
   ["1\n}); (function () {", 2],
   ["\nimport fs from 'node:fs'", 2],
   ["\nexport * from 'x'", 2],
+  ["namespace N {\n  export const a = 1\n}\nN.a", 2],
 ])("%j is a syntax error on line %i", (source, line) => {
   expect(() => normalize(source)).toThrow(expect.objectContaining({ code: "syntax", line }));
 });
 
 test("nesting too deep to parse is a syntax error", () => {
   expect(() => normalize("[".repeat(200_000))).toThrow(expect.objectContaining({ code: "syntax" }));
+});
+
+test("a million spaces after what looks like a fence are passed", () => {
+  expect(normalize(`/*\n~~~${" ".repeat(1_000_000)}!*/ 1`)).toContain("return (1)");
+});
+
+test("TypeScript that would take exponential time is refused, and a few levels of it run", async () => {
+  const nested = (depth: number) => `const a: 1 = ${"<a>(".repeat(depth)}hit()${")".repeat(depth)}; a`;
+  expect(() => normalize(nested(60))).toThrow("nested too deeply");
+  expect(await evaluate(nested(8))).toEqual({ value: 7, runs: 1 });
 });

@@ -27,8 +27,11 @@ const GRAMMAR: Options = {
 };
 const UNMARKED = /^(Variable|ExportNamed|Return|Throw|If|ForOf)/;
 /** A function with no name is no statement. */
-const NAMELESS_FUNCTION = /^(\s*)((?:async )?function ?\()/;
-const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*[\w-]*[ \t]*$/;
+const NAMELESS_FUNCTION = /^(?:async[ \t]+)?function\s*[(<]/;
+const SPACE_OR_COMMENT = /\s+|\/\/.*|\/\*[\s\S]*?\*\//y;
+const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*(?:[\w-]+[ \t]*)?$/;
+/** Text without these calls nothing and assigns nothing, and opens no comment or template for a fence to stand in. */
+const MAY_BE_CODE = /[(=`]|\/\*/;
 
 interface Parsed {
   code: string;
@@ -75,24 +78,22 @@ function parseProgram(lines: string[]): Parsed {
   const [open = 0, close = lines.length] = fences.length > 1 ? [fences[0], fences.at(-1)] : fences;
   const fenced = (): string[] => lines.map((line, index) => (index > open && index < close ? line : ""));
   const first = lines.findIndex((line) => line.trim() !== "");
-  // A fence is also valid JavaScript (tagged templates), so it has to be looked for first.
-  if (fences[0] === first) return parseEitherLanguage(fenced());
+  // A fence is also valid JavaScript (tagged templates), even after "Code:", so it has to be looked for first.
+  const followsWords = fences.length > 1 && !MAY_BE_CODE.test(lines.slice(0, open).join("\n"));
+  if (fences[0] === first || followsWords) return parseEitherLanguage(fenced());
   const oneLine = /^\s*```(?:(?:js|javascript|ts|typescript) )?(.*)```$/s.exec(lines.join("\n").trimEnd());
   if (oneLine?.[1]) return parseEitherLanguage([...lines.slice(0, first), ...oneLine[1].split("\n")]);
   try {
     return parseEitherLanguage(lines);
   } catch (error) {
-    const hasProse = fences.length === 2 && error instanceof ProgramSyntaxError && (error.line ?? 0) <= open;
+    const hasProse = fences.length > 1 && error instanceof ProgramSyntaxError && (error.line ?? 0) <= open;
     if (hasProse) return parseEitherLanguage(fenced());
     throw error;
   }
 }
 
 function parseEitherLanguage(lines: string[]): Parsed {
-  const code = lines
-    .join("\n")
-    .replace(/^(\s*)#!.*/, "$1")
-    .replace(NAMELESS_FUNCTION, "$1export default $2");
+  const code = exportNameless(lines.join("\n").replace(/^(\s*)#!.*/, "$1"));
   let asJavaScript: Parsed | undefined;
   let firstError: unknown;
   try {
@@ -116,6 +117,13 @@ function parseEitherLanguage(lines: string[]): Parsed {
   } catch (error) {
     throw syntaxError(stripped, error);
   }
+}
+
+function exportNameless(code: string): string {
+  let start = 0;
+  for (SPACE_OR_COMMENT.lastIndex = 0; SPACE_OR_COMMENT.test(code); ) start = SPACE_OR_COMMENT.lastIndex;
+  const rest = code.slice(start);
+  return NAMELESS_FUNCTION.test(rest) ? `${code.slice(0, start)}export default ${rest}` : code;
 }
 
 /** `f<T>(x)` is also two comparisons. Only a `<` with a later `>` just before a `(` or a template can be both. */
