@@ -121,3 +121,11 @@ test("a catastrophic pattern is stopped, and the call is refused", async () => {
     expect.stringContaining("could not be checked"),
   ]);
 });
+
+test("nullable allows null beside a `not` or a condition that would refuse it", async () => {
+  for (const rule of [{ not: { enum: [null, 1] } }, { if: { type: "string" }, else: false }]) {
+    const tool = { name: "t", input: { ...rule, nullable: true } };
+    expect(await checkArguments(tool, null)).toEqual({ faults: [] });
+    expect((await checkArguments(tool, 1)).faults).not.toEqual([]);
+  }
+});

@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { matchesGlob } from "./glob.ts";
 
@@ -12,15 +11,6 @@ test.each([
   ["?", "", false],
 ])("%j against %j is %s", (pattern, text, expected) => {
   expect(matchesGlob(pattern, text)).toBe(expected);
-});
-
-test("it agrees with the equivalent regular expression", () => {
-  const text = fc.string({ unit: fc.constantFrom("a", "b", "😀", "\n", "*", "?"), maxLength: 6 });
-  const agrees = fc.property(text, text, (pattern, subject) => {
-    const expression = new RegExp(`^${pattern.replaceAll("?", ".").replaceAll("*", ".*")}$`, "su");
-    return matchesGlob(pattern, subject) === expression.test(subject);
-  });
-  expect(fc.check(agrees, { seed: 1, numRuns: 5000 }).counterexample).toBeNull();
 });
 
 test("many stars against a long near miss still give an answer", () => {

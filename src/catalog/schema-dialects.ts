@@ -41,7 +41,7 @@ function restateBounds(schema: Keywords): void {
 }
 
 function allowNull(schema: Keywords): Keywords {
-  if (["$ref", "allOf", "anyOf", "oneOf", "const"].some((keyword) => keyword in schema)) {
+  if (["$ref", "allOf", "anyOf", "oneOf", "const", "not", "if"].some((keyword) => keyword in schema)) {
     // Definitions stay where references expect them.
     const { $id, $defs, definitions, components, ...rest } = schema;
     return { $id, $defs, definitions, components, anyOf: [rest, { type: "null" }] };

@@ -33,6 +33,16 @@ export function sample(value: unknown, maxLength: number): string {
   }
 }
 
+/** Listing the keys of a large value costs as much as the value, and many properties may refer to one. */
+const noted = new WeakMap<object, string>();
+
+function noteOf(value: unknown): string {
+  if (typeof value !== "object" || value === null) return sample(value, MAX_VALUE);
+  const text = noted.get(value) ?? sample(value, MAX_VALUE);
+  noted.set(value, text);
+  return text;
+}
+
 /** A schema's description, then what it says that its type cannot. */
 export function notesOn(schema: Keywords, maxLength: number): string[] {
   if (maxLength <= 0) return [];
@@ -48,8 +58,8 @@ export function notesOn(schema: Keywords, maxLength: number): string[] {
     prose(schema.description, maxLength),
     schema.deprecated === true ? "@deprecated" : "",
     PLAIN_FORMATS.has(format) ? "" : tag("format", format),
-    ...telling.map((keyword) => tag(keyword, sample(schema[keyword], MAX_VALUE))),
-    tag("example", sample(listOf(schema.examples)[0] ?? schema.example, MAX_VALUE)),
+    ...telling.map((keyword) => tag(keyword, noteOf(schema[keyword]))),
+    tag("example", noteOf(listOf(schema.examples)[0] ?? schema.example)),
   ];
 }
 

@@ -22,11 +22,13 @@ export const NESTING_BY_NAME: readonly string[] = ["properties", "patternPropert
 
 const STRUCTURE = ["$ref", ...NESTING, ...NESTING_BY_NAME];
 const SHORT_LIST = 4;
+const MOST_KINDS = 7;
 
 /** Whether its type is about as short as a name for it would be. */
 export function isSimple(schema: unknown): boolean {
   if (!isKeywords(schema)) return true;
   if (STRUCTURE.some((keyword) => typeof schema[keyword] === "object") || typeof schema.$ref === "string") return false;
+  if (listOf(schema.type).length > MOST_KINDS) return false;
   const values = [...listOf(schema.enum).slice(0, SHORT_LIST + 1), ...("const" in schema ? [schema.const] : [])];
   if (values.length > SHORT_LIST || listOf(schema.required).length > SHORT_LIST) return false;
   return values.every((value) => (typeof value === "string" ? value.length < 80 : !value || typeof value !== "object"));

@@ -3,6 +3,7 @@ import { quote } from "./kinds.ts";
 import {
   type Direction,
   isRequired,
+  mayNestItself,
   type Named,
   type ObjectType,
   type Property,
@@ -65,8 +66,11 @@ function alternatives(type: Type, style: Style, indent: string): string[] {
     case "Set":
       return [`Set<${printType(type.item, style, indent)}>`];
     case "tuple": {
-      const items = type.items.map((item, index) => element(item, style, indent) + (index < type.required ? "" : "?"));
-      if (type.rest.is !== "never") items.push(`...${element(type.rest, style, indent)}[]`);
+      const optional = (item: Type): string => element(mayNestItself(item) ? UNKNOWN : item, style, indent);
+      const items = type.items.map((item, index) => {
+        return index < type.required ? element(item, style, indent) : `${optional(item)}?`;
+      });
+      if (type.rest.is !== "never") items.push(`...${optional(type.rest)}[]`);
       return [`${style.open ? "readonly " : ""}[${items.join(", ")}]`];
     }
     case "object":

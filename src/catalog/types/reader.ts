@@ -120,7 +120,8 @@ export class Reader {
   #tags({ discriminator }: Keywords): ((member: unknown) => Type) | undefined {
     if (!isKeywords(discriminator) || typeof discriminator.propertyName !== "string") return undefined;
     const name = discriminator.propertyName;
-    const keyOf = (reference: unknown): string => segmentsOf(`/${String(reference)}`).at(-1) ?? "";
+    const keyOf = (reference: unknown): string =>
+      typeof reference === "string" ? (segmentsOf(`/${reference}`).at(-1) ?? "") : "";
     const mapped = new Map<string, string[]>();
     for (const [tag, reference] of entriesOf(discriminator.mapping)) {
       const tags = mapped.get(keyOf(reference)) ?? [];
@@ -209,9 +210,8 @@ export class Reader {
     const only = listOf(schema.allOf).length === 1 ? listOf(schema.allOf)[0] : schema;
     const target = isKeywords(only) ? this.target(only)?.schema : undefined;
     if (!isKeywords(target)) return schema;
-    return {
-      ...(type.is === "named" ? { readOnly: target.readOnly, writeOnly: target.writeOnly } : target),
-      ...schema,
-    };
+    // Inherited and not copied, since any number of properties may refer to one schema of any size.
+    if (type.is !== "named") return { __proto__: target, ...schema };
+    return { readOnly: target.readOnly, writeOnly: target.writeOnly, ...schema };
   }
 }

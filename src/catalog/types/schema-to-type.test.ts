@@ -178,3 +178,23 @@ test("no open type rejects a value that a validator accepts", () => {
     refused(schemas.map((each, n) => schemaToTypeScript(each, `T${n}`, { open: true })).join(""), statements),
   ).toEqual([]);
 });
+
+test("a tuple may hold lists of itself as optional and rest elements", () => {
+  const lists = { type: "array", items: { $ref: "#" } };
+  check({ type: ["array", "null"], prefixItems: [lists], items: false }, ["[[null, []]]", "null"], ["1"]);
+  check({ type: ["array", "null"], prefixItems: [number], items: lists }, ["[1, [null]]"], ['[""]']);
+});
+
+test("a discriminator's mapping to what is no reference is passed over", () => {
+  const discriminator = { propertyName: "kind", mapping: { odd: { toString: 1 } } };
+  const schema = { oneOf: [{ $ref: "#/$defs/cat" }], discriminator, $defs: { cat: object({ a: string }) } };
+  expect(schemaToTypeScript(schema, "T")).toBe('type T = { a: string } & { kind: "cat" };\n');
+});
+
+test("thousands of references to one schema of 50,000 keys still give a type", () => {
+  const many = (count, value) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`k${n}`, value()]));
+  const keys = many(50_000, () => 1);
+  const $defs = { large: { ...keys, ...string, description: "Large.", default: keys } };
+  const properties = many(5000, () => ({ $ref: "#/$defs/large" }));
+  expect(schemaToTypeScript(object(properties, { $defs }), "T")).toContain("/** Large. */\n  k4999: string;");
+});

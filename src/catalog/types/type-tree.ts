@@ -84,6 +84,27 @@ export function reachable(types: readonly Type[], enter: (named: Named) => boole
   return found;
 }
 
+/** The named types that a type mentions outside any object. */
+function exposed(type: Type): Named[] {
+  if (type.is === "named") return [type.named];
+  return type.is === "object" ? [] : childrenOf(type).flatMap(exposed);
+}
+
+const leadsOn = new WeakMap<Named, boolean>();
+
+/**
+ * Whether a type holds a list of a named type that may lead back to it through no object. As an optional or rest
+ * element of a tuple, such a list is resolved at once, and TypeScript refuses `type T = 0 | [T[]?]` as circular.
+ */
+export function mayNestItself(type: Type): boolean {
+  if ("members" in type) return type.members.some(mayNestItself);
+  if (type.is === "named") return false;
+  return exposed(type).some((named) => {
+    if (!leadsOn.has(named)) leadsOn.set(named, exposed(named.type()).length > 0);
+    return leadsOn.get(named);
+  });
+}
+
 export function isRequired({ required, schema }: Property, direction: Direction): boolean {
   return required && schema[direction === "input" ? "readOnly" : "writeOnly"] !== true;
 }

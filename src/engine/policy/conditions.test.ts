@@ -27,6 +27,9 @@ test.each<[Condition, unknown, boolean, boolean]>([
   [{ under: "~/.ssh" }, "/home/me/.ssh/id", false, true],
   [{ under: "out" }, "./out/a", true, true],
   [{ under: "out" }, "../work/out/a", false, true],
+  [{ under: ".." }, "a", false, true],
+  [{ under: "../out" }, "a", false, true],
+  [{ under: "../out" }, "../out/a", true, true],
   [{ under: "." }, "a/b", true, true],
   [{ under: "." }, "a/../../b", false, true],
 ])("%o on %o: a rule that permits gives %s, one that restricts %s", (condition, value, permits, restricts) => {

@@ -81,6 +81,6 @@ function isInside(folder: string, value: string): Answer {
   const [base, path] = [posix.normalize(`${folder}/`), posix.normalize(`${value}/`)];
   if (rootOf(folder) !== rootOf(value) || rootOf(base) !== rootOf(path)) return "unclear";
   if (base !== "./" && path.startsWith(base) && !path.startsWith(`${base}../`)) return true;
-  if (path.startsWith("../")) return "unclear";
+  if (path.startsWith("../") || base.startsWith("../")) return "unclear";
   return base === "./";
 }
