@@ -23,6 +23,9 @@ export interface Sending {
 
 export const SILENCE_MS = HEARTBEAT_MS * 3;
 
+/** In characters: a little under the longest string that V8 has. */
+const MAX_TEXT = 500 * 1024 * 1024;
+
 /** The server is away, or on its way out or in. */
 function mayPass(thrown: unknown): boolean {
   return thrown instanceof PawlError && ["server_unreachable", "draining", "closed"].includes(thrown.code);
@@ -66,7 +69,7 @@ export class Connection {
     try {
       const response = await this.#fetch(method, path, sending, controller);
       let text = "";
-      for await (const piece of this.#text(response, sending, controller)) text += piece;
+      for await (const piece of this.#text(response, sending, controller)) text = this.#joined(text, piece);
       if (response.headers.get("Content-Type") !== EXACT) throw this.#stranger(response);
       return [decode(text) as Reply, response.headers];
     } finally {
@@ -110,7 +113,7 @@ export class Connection {
       let begun = "";
       for await (const text of this.#text(response, sending, controller)) {
         const pieces = text.split("\n");
-        pieces[0] = begun + pieces[0];
+        pieces[0] = this.#joined(begun, pieces[0] ?? "");
         begun = pieces.pop() ?? "";
         yield* pieces;
       }
@@ -208,6 +211,13 @@ export class Connection {
     throw error?.code
       ? new PawlError(error.code, String(error.message), { hint: error.hint })
       : this.#stranger(response);
+  }
+
+  #joined(begun: string, piece: string): string {
+    if (begun.length + piece.length <= MAX_TEXT) return begun + piece;
+    throw new PawlError("too_large", `${this.#base} sent an answer or an event of over 500 MiB.`, {
+      hint: "Check the URL, or ask for less at a time.",
+    });
   }
 
   #tell(connected: boolean): void {

@@ -74,13 +74,14 @@ export function recordFromText(text: string): JournalRecord {
       hint: "Upgrade Pawl to open it.",
     });
   }
-  const type = String(fields.type);
+  const type = typeof fields.type === "string" ? fields.type : "";
   if (!Object.hasOwn(REQUIRED, type) || typeof fields.at !== "number") {
     throw damagedJournal(`a record has the unknown type ${JSON.stringify(type.slice(0, 40))}, or no time`);
   }
   const required = REQUIRED[type as JournalRecord["type"]];
   for (const name in required) {
-    if (typeof fields[name] !== required[name]) throw damagedJournal(`a "${type}" record has no "${name}"`);
+    const field = fields[name];
+    if (typeof field !== required[name] || field === null) throw damagedJournal(`a "${type}" record has no "${name}"`);
   }
   return fields as unknown as JournalRecord;
 }

@@ -8,10 +8,11 @@ export function tapQuestions(response: Response, onQuestion: (id: unknown) => vo
   const decoder = new TextDecoder();
   let line = "";
   let data = "";
+  let afterReturn = false;
 
   function endLine(): void {
     if (line.startsWith("data:") && data.length < MAX_EVENT_CHARS) data += `${line.slice(5)}\n`;
-    else if (line === "" || line === "\r") {
+    else if (line === "") {
       if (data.includes("elicitation")) inspect(data);
       data = "";
     }
@@ -29,7 +30,10 @@ export function tapQuestions(response: Response, onQuestion: (id: unknown) => vo
 
   const tap = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      for (const [index, piece] of decoder.decode(chunk, { stream: true }).split("\n").entries()) {
+      const text = decoder.decode(chunk, { stream: true });
+      const pieces = (afterReturn ? text.replace(/^\n/, "") : text).split(/\r\n?|\n/);
+      if (text !== "") afterReturn = text.endsWith("\r");
+      for (const [index, piece] of pieces.entries()) {
         if (index > 0) endLine();
         if (line.length < MAX_EVENT_CHARS) line += piece;
       }

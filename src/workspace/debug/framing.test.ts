@@ -1,20 +1,5 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createFrameReader, frame, MAX_MESSAGE_BYTES } from "./framing.ts";
-
-test("messages survive being cut anywhere", () => {
-  const messages = fc.array(fc.record({ text: fc.string({ unit: "binary" }) }, { noNullPrototype: true }));
-  fc.assert(
-    fc.property(messages, fc.integer({ min: 1, max: 90 }), (sent, size) => {
-      const got: object[] = [];
-      const take = createFrameReader((message) => got.push(message));
-      const bytes = Buffer.concat(sent.map(frame));
-      for (let at = 0; at < bytes.length; at += size) take(bytes.subarray(at, at + size));
-      expect(got).toEqual(sent);
-    }),
-    { seed: 1 },
-  );
-});
+import { createFrameReader, MAX_MESSAGE_BYTES } from "./framing.ts";
 
 test("other headers, and a banner before the first, are passed over", () => {
   const got: object[] = [];

@@ -29,3 +29,7 @@ test("output and messages are the same wherever the stream is cut", () => {
 test("a frame that never ends is reported rather than held", () => {
   expect(read([Buffer.from(`${MARKER}+${"x".repeat(600)}`)])).toEqual(["", undefined, ""]);
 });
+
+test("a frame that is too long is reported even when it arrives whole", () => {
+  expect(read([Buffer.from(`${MARKER}.${"x".repeat(600)}\n`)])).toEqual(["", undefined, ""]);
+});

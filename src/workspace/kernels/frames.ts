@@ -31,7 +31,7 @@ export class FrameReader {
       const start = found < 0 ? this.#unfinishedMarker(bytes) : found;
       if (start > 0) this.#listener.output(bytes.subarray(0, start));
       bytes = bytes.subarray(start);
-      const end = bytes.indexOf("\n");
+      const end = bytes.subarray(0, MAX_FRAME_BYTES + 1).indexOf("\n");
       if (end < 0) break;
       this.#take(bytes.subarray(this.#marker.length, end));
       bytes = bytes.subarray(end + 1);
