@@ -107,3 +107,9 @@ test("entries pasted from other clients load, and an unset variable takes down o
   ]);
   expect(policy).toEqual({});
 });
+
+test("each of thousands of servers that lack a variable is given its own line", async () => {
+  const servers = Array.from({ length: 5000 }, (_, n) => `"s${n}": { "command": "${variable("UNSET")}" }`);
+  const { sources } = await read(`{ "mcpServers": {\n${servers.join(",\n")} } }`);
+  expect(sources.get("s4999")).toMatchObject({ error: { message: expect.stringContaining("pawl.json:5001:") } });
+});

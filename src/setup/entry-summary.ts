@@ -5,6 +5,12 @@ export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Of anything that a file may hold where text belongs. `String` throws for some objects. */
+export function asText(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  return JSON.stringify(value, (_, part: unknown) => (typeof part === "bigint" ? String(part) : part));
+}
+
 /** References are shown as they are written, and whatever may be a secret as `***`. */
 export function masked(text: string, isSecret: (plain: string) => boolean = looksSecret): string {
   const pieces = piecesOf(text);
@@ -20,16 +26,16 @@ export function masked(text: string, isSecret: (plain: string) => boolean = look
 
 /** One line that says what an entry of a config would run or reach. It takes the entry unchecked and unexpanded. */
 export function summarizeEntry(entry: unknown): string {
-  if (!isTable(entry)) return masked(String(entry));
+  if (!isTable(entry)) return masked(asText(entry));
   const { command, args, env, headers, ...rest } = entry;
-  const words = [command ?? [], args ?? []].flat().map(String);
+  const words = [command ?? [], args ?? []].flat().map(asText);
   const line = words
     .map((word, index) => masked(word, (plain) => isSecretArgument(plain, words[index - 1])))
     .map((word) => (/^[^\s"]+$/.test(word) ? word : JSON.stringify(word)));
   const details = Object.entries(rest).flatMap(([key, value]) => {
     if (value === undefined || key === "description") return [];
     if (key === "url") {
-      line.push(masked(String(value)));
+      line.push(masked(asText(value)));
       return [];
     }
     const text = typeof value === "string" ? value : JSON.stringify(value);
@@ -38,7 +44,7 @@ export function summarizeEntry(entry: unknown): string {
   for (const [key, table] of Object.entries({ env, headers })) {
     if (!isTable(table)) continue;
     const names = Object.entries(table).map(([name, value]) => {
-      const references = piecesOf(String(value)).filter((piece) => typeof piece !== "string");
+      const references = piecesOf(asText(value)).filter((piece) => typeof piece !== "string");
       return [name, ...references.map(({ written }) => masked(written, () => true))].join("=");
     });
     if (names.length > 0) details.push(`${key} ${names.join(" ")}`);

@@ -3,6 +3,12 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 import { PawlError } from "../errors.ts";
 import { configError, type KeyPath, type Origin } from "./mistake.ts";
 
+interface Entry {
+  step: string | number;
+  offset: number;
+  value: Node;
+}
+
 const MAX_DEPTH = 64;
 
 const QUOTES = 'Write keys and text in straight double quotes ("), and start a comment with //.';
@@ -26,7 +32,13 @@ const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, [pro
 
 /** Parses JSON with comments and trailing commas. A file with no value reads as an empty object. */
 export function parseJsonc(text: string, file: string): { value: unknown; origin: Origin } {
-  const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
+  // Every server of a large file may have a fault to place, so finding a place must not take a pass over the file.
+  let lines: Uint32Array | undefined;
+  const lineAt = (offset: number): number => {
+    lines ??= lineNumbers(text);
+    return lines[offset] ?? 1;
+  };
+  const keys = new Map<Node, Map<string | number, Entry>>();
   const tooDeep = (): PawlError =>
     new PawlError("invalid_config", `${file} is nested more than ${MAX_DEPTH} levels deep.`, {
       hint: "Check that it is the right file.",
@@ -48,15 +60,18 @@ export function parseJsonc(text: string, file: string): { value: unknown; origin
 
   const origin: Origin = {
     folder: dirname(file),
-    locate: (path) => `${file}:${lineAt(root ? offsetOf(root, path) : 0)}`,
+    locate: (path) => `${file}:${lineAt(root ? offsetOf(root, path, keys) : 0)}`,
   };
 
   // JSON would let the last of two equal keys win, and so silently drop a list of rules.
   function refuseDuplicates(node: Node, path: KeyPath): void {
     if (path.length > MAX_DEPTH) throw tooDeep();
-    const seen = new Map<string | number, number>();
-    for (const { step, offset, value } of entriesOf(node)) {
-      const first = seen.get(step);
+    if (!node.children) return;
+    const seen = new Map<string | number, Entry>();
+    keys.set(node, seen);
+    for (const entry of entriesOf(node)) {
+      const { step, offset, value } = entry;
+      const first = seen.get(step)?.offset;
       if (first !== undefined) {
         const problem = `is given twice, first on line ${lineAt(first)}`;
         throw configError(
@@ -64,7 +79,7 @@ export function parseJsonc(text: string, file: string): { value: unknown; origin
           { path: [...path, step], problem, fix: "Join the two into one, or remove one." },
         );
       }
-      seen.set(step, offset);
+      seen.set(step, entry);
       refuseDuplicates(value, [...path, step]);
     }
   }
@@ -74,7 +89,14 @@ export function parseJsonc(text: string, file: string): { value: unknown; origin
   return { value: getNodeValue(root), origin };
 }
 
-function entriesOf(node: Node): { step: string | number; offset: number; value: Node }[] {
+/** For each offset, the end included. */
+function lineNumbers(text: string): Uint32Array {
+  const lines = new Uint32Array(text.length + 1);
+  for (let offset = 0, line = 1; offset <= text.length; offset++) lines[offset] = text[offset] === "\n" ? line++ : line;
+  return lines;
+}
+
+function entriesOf(node: Node): Entry[] {
   return (node.children ?? []).flatMap((child, index) => {
     const [key, value] = node.type === "object" ? (child.children ?? []) : [undefined, child];
     return value ? [{ step: key ? String(key.value) : index, offset: child.offset, value }] : [];
@@ -82,10 +104,10 @@ function entriesOf(node: Node): { step: string | number; offset: number; value: 
 }
 
 /** Of the key itself or, when it is absent, of the nearest one that would hold it. */
-function offsetOf(root: Node, path: KeyPath): number {
+function offsetOf(root: Node, path: KeyPath, keys: Map<Node, Map<string | number, Entry>>): number {
   let found = { offset: root.offset, value: root };
   for (const step of path) {
-    const entry = entriesOf(found.value).find((candidate) => candidate.step === step);
+    const entry = keys.get(found.value)?.get(step);
     if (!entry) break;
     found = entry;
   }

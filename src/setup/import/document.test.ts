@@ -26,6 +26,7 @@ test("adding and removing JSON keys keeps every comment, however the file is lai
 });
 
 test.each([
+  ['# a\u2028[\ns.a = 1\nb = "[\\"\\\\"\n', '# a\u2028[\nb = "[\\"\\\\"\n'],
   ["[s]\na = { x = 1 }\nb.x = 2\n", "[s]\nb.x = 2\n"],
   ["s.a.x = 1\n[t]\nv = '''\n[s.a]\n'''\n[ s . 'a' . env ]\ny = \"]#\"", "[t]\nv = '''\n[s.a]\n'''\n"],
   ["[s.ab]\nx = 1\n\n[s.a]\nx = [\n[1],\n]\n\n# t\n[t]\nx = 1\n", "[s.ab]\nx = 1\n\n# t\n[t]\nx = 1\n"],
@@ -45,4 +46,9 @@ test.each([
   ["a.json", '{ "s": { "a": 1, "a": 2 } }'],
 ])("an edit of %s that would not hold is refused", (file, text) => {
   expect(() => editDocument(text, file, [{ kind: "remove", path: ["s", "a"] }])).toThrow("Cannot change s.a");
+});
+
+test("a TOML file with a string of many megabytes can be changed", () => {
+  const kept = `b = """${"x".repeat(12e6)}"""\n`;
+  expect(editDocument(`s.a = 1\n${kept}`, "a.toml", [{ kind: "remove", path: ["s", "a"] }]) === kept).toBe(true);
 });

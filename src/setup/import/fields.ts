@@ -1,5 +1,5 @@
 // Reads the fields of a client's entry, and puts its variables into Pawl's syntax.
-import { isTable } from "../entry-summary.ts";
+import { asText, isTable } from "../entry-summary.ts";
 import { escapeReferences } from "../variables.ts";
 import type { Entry, Translation } from "./client.ts";
 import { entriesAt, valueAt } from "./edit.ts";
@@ -95,7 +95,7 @@ export class Fields {
     const scopes = [find(/^scopes?$/) ?? this.any("scopes") ?? []]
       .flat()
       .flatMap((scope) => text(scope)?.match(/\S+/g) ?? []);
-    const port = Number(find(/^callback_?port$/i));
+    const port = Number(asText(find(/^callback_?port$/i)));
     const settings = {
       clientId: text(find(/^client_?id$/i)),
       clientSecret: text(find(/^client_?secret$/i)),
@@ -120,7 +120,7 @@ export function milliseconds(value: unknown, unitMs = 1): number | undefined {
 /** The shape that Claude Desktop began, and that most clients follow. */
 export function translateCommon(fields: Fields, more: Entry = {}): Translation {
   const type = fields.any("type");
-  if (type !== undefined && !/^(stdio|local|http|sse|streamable-?http)$/i.test(String(type))) {
+  if (type !== undefined && !/^(stdio|local|http|sse|streamable-?http)$/i.test(asText(type))) {
     throw new Untranslatable("Pawl speaks only stdio and HTTP");
   }
   const disabled = fields.any("disabled") === true;

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { asText } from "../entry-summary.ts";
 import { isFile } from "../paths.ts";
 import { entriesAt, valueAt } from "./edit.ts";
 import { realPath } from "./machine.ts";
@@ -13,7 +14,7 @@ const LONGEST_WRAPPER_BYTES = 16 * 1024;
 export function isPawl(name: string, raw: unknown, script: string): boolean {
   if (name.toLowerCase() === "pawl") return true;
   const credentials = [...entriesAt(raw, "headers"), valueAt(raw, "bearer_token_env_var")];
-  if (/\bPAWL_(AGENT_)?TOKEN\b/.test(credentials.join())) return true;
+  if (/\bPAWL_(AGENT_)?TOKEN\b/.test(asText(credentials))) return true;
 
   const given = [valueAt(raw, "command"), valueAt(raw, "args")].flat().filter((word) => typeof word === "string");
   const wrapped = given

@@ -69,3 +69,18 @@ test("Pawl is known behind a link, a wrapper and its own token", () => {
   ];
   expect(entries.map((entry) => isPawl("tools", entry, PAWL))).toEqual([true, true, true]);
 });
+
+test("an object where text belongs spoils only its own entry", () => {
+  const home = scratchFolder();
+  const odd = { toString: 1 };
+  const url = "http://127.0.0.1:9";
+  const mcpServers = {
+    a: { url, type: odd },
+    b: { url, headers: { h: odd } },
+    c: { url, oauth: { callbackPort: odd } },
+  };
+  writeFile(join(home, ".claude.json"), JSON.stringify({ mcpServers }));
+  const [claude] = surveyClients(CLIENTS, machineAt(home, { HOME: home }), PAWL).surveys;
+  expect(claude?.untranslatable.map(({ name }) => name)).toEqual(["a", "b"]);
+  expect(claude?.servers.map(({ entry }) => entry)).toEqual([{ url }]);
+});

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import { PawlError } from "../../errors.ts";
 import { accept, isAccepted, isFresh } from "../acceptance.ts";
 import { readConfigFile, readConfigText } from "../config-file.ts";
-import { isTable } from "../entry-summary.ts";
+import { asText, isTable } from "../entry-summary.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { isFile, xdgFolder } from "../paths.ts";
 import { userConfigFile } from "../project.ts";
@@ -101,7 +101,7 @@ export class Target {
   /** The same for two entries that start or reach the same server with the same credentials, however they are spelt. */
   identityOf(entry: unknown): string {
     const plain = (value: unknown): unknown =>
-      piecesOf(String(value ?? ""))
+      piecesOf(asText(value ?? ""))
         .map((piece) => {
           if (typeof piece === "string") return piece;
           if (piece.file) return this.vault.contentOf(piece.file, dirname(this.file)) ?? piece.written;

@@ -3,7 +3,9 @@ import { parse, stringify } from "smol-toml";
 import { isTable } from "../entry-summary.ts";
 import { edited, entriesAt, type KeyEdit, type Keys, valueAt } from "./edit.ts";
 
-const TOKEN = /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|[[\]{}=\n]/g;
+/** Each string ends at the first quote after an even run of backslashes. A repeated group would overflow on a long one. */
+const TOKEN =
+  /"""[\s\S]*?(?<!\\)(?:\\\\)*"{3,5}|'''[\s\S]*?'{3,5}|"[^\n]*?(?<!\\)(?:\\\\)*"|'[^'\n]*'|#[^\n]*|[[\]{}=\n]/g;
 
 interface Statement {
   text: string;

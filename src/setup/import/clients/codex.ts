@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { asText } from "../../entry-summary.ts";
 import { escapeReferences } from "../../variables.ts";
 import {
   type Client,
@@ -42,7 +43,7 @@ function translate(raw: Record<string, unknown>): Translation {
 
   // Codex passes on those that are set, and does without the others.
   const passed = listAt(fields.any("env_vars"))
-    .map((item) => String(valueAt(item, "name") ?? item))
+    .map((item) => asText(valueAt(item, "name") ?? item))
     .map((name) => [name, variable(name).replace("}", ":-}")]);
   const fromVariables = Object.entries(fields.table("env_http_headers")).map(([key, name]) => [key, variable(name)]);
   const bearer = fields.text("bearer_token_env_var");
