@@ -7,6 +7,7 @@ import spawn from "cross-spawn";
 import { NotSent } from "./failure.ts";
 import { LineTransport } from "./line-transport.ts";
 import type { StdioServer } from "./options.ts";
+import { endWithHost } from "./orphans.ts";
 import { endProcessTree, signal } from "./process-tree.ts";
 
 const DRAIN_MS = 500;
@@ -27,6 +28,7 @@ export class StdioTransport extends LineTransport {
 
   readonly #server: StdioServer;
   #child: ChildProcess | undefined;
+  #release: (() => void) | undefined;
   #drained: Promise<unknown> = Promise.resolve();
 
   constructor(server: StdioServer) {
@@ -48,6 +50,7 @@ export class StdioTransport extends LineTransport {
     this.#child = child;
     this.pid = child.pid;
     StdioTransport.#running.add(this);
+    this.#release = endWithHost(child.pid);
     this.#watch(child);
     await new Promise<void>((resolve, reject) => {
       child.once("spawn", resolve).on("error", (error: NodeJS.ErrnoException) => {
@@ -93,6 +96,7 @@ export class StdioTransport extends LineTransport {
     const child = this.#child;
     if (child) {
       await endProcessTree(child);
+      this.#release?.();
       // An answer written just before the exit may still be in the pipe.
       const patience = new AbortController();
       await Promise.race([this.#drained, sleep(DRAIN_MS, undefined, { signal: patience.signal })]);
