@@ -1,9 +1,12 @@
 import type { Readable, Writable } from "node:stream";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Gateway } from "./gateway.ts";
+import { withoutOversized } from "./oversized.ts";
 
 /** Room for the largest program or argument that the limits allow by default, written as JSON. */
 const LARGEST_MESSAGE_BYTES = 128 * 1024 * 1024;
+const TOO_LARGE = "A message is over the limit of 128 MiB, and was not read. Send less at a time.";
+const INVALID_REQUEST = -32600;
 
 export interface Streams {
   input: Readable;
@@ -15,7 +18,13 @@ export interface Streams {
 
 /** Serves one client, of either revision, and closes the gateway when it has gone. */
 export async function serveOnStreams(gateway: Gateway, { input, output, signal, onError }: Streams): Promise<void> {
-  const transport = new StdioServerTransport(input, output, { maxBufferSize: LARGEST_MESSAGE_BYTES });
+  const lines = withoutOversized(input, LARGEST_MESSAGE_BYTES, (id) => {
+    onError(new Error(TOO_LARGE));
+    if (id === undefined) return;
+    transport.send({ jsonrpc: "2.0", id, error: { code: INVALID_REQUEST, message: TOO_LARGE } }).catch(onError);
+  });
+  // The SDK's own limit would end the connection, and with it every run and server.
+  const transport = new StdioServerTransport(lines, output, { maxBufferSize: Number.POSITIVE_INFINITY });
   const served = serveStdio(({ era }) => gateway.server(era), { transport, onerror: onError });
   await new Promise<void>((resolve) => {
     const closeServer = transport.onclose;
@@ -31,6 +40,7 @@ export async function serveOnStreams(gateway: Gateway, { input, output, signal, 
     if (signal.aborted) end();
     signal.addEventListener("abort", end);
   });
+  lines.destroy();
   // Its farewell waits for the output to drain, which never happens if the client has stopped reading.
   served.close().catch(onError);
 }
