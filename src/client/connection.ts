@@ -25,6 +25,7 @@ export const SILENCE_MS = HEARTBEAT_MS * 3;
 
 /** In characters: a little under the longest string that V8 has. */
 const MAX_TEXT = 500 * 1024 * 1024;
+const MAX_REFUSAL = 1024 * 1024;
 
 /** The server is away, or on its way out or in. */
 function mayPass(thrown: unknown): boolean {
@@ -68,9 +69,12 @@ export class Connection {
     const { controller, release } = this.#link(sending.signal);
     try {
       const response = await this.#fetch(method, path, sending, controller);
+      if (response.headers.get("Content-Type") !== EXACT) {
+        controller.abort();
+        throw this.#stranger(response);
+      }
       let text = "";
       for await (const piece of this.#text(response, sending, controller)) text = this.#joined(text, piece);
-      if (response.headers.get("Content-Type") !== EXACT) throw this.#stranger(response);
       return [decode(text) as Reply, response.headers];
     } finally {
       release();
@@ -203,7 +207,7 @@ export class Connection {
     const headers = { Authorization: `Bearer ${token}`, Accept: EXACT, ...(body && { "Content-Type": EXACT }) };
     const request = { method, headers, body: body && encode(body), signal, redirect: "error" } as const;
     const response = await this.#hear(send(this.#base + path + queryText(query), request), sending, controller);
-    const refusal = response.ok ? undefined : await response.json().catch(() => undefined);
+    const refusal = response.ok ? undefined : await this.#refusal(response, sending, controller).catch(() => undefined);
     const { error } = (refusal ?? {}) as { error?: Partial<PawlError> };
     if (!error?.code && response.status > 501) this.#lost(new Error(`a proxy answered ${response.status}`));
     this.#tell(true);
@@ -211,6 +215,15 @@ export class Connection {
     throw error?.code
       ? new PawlError(error.code, String(error.message), { hint: error.hint })
       : this.#stranger(response);
+  }
+
+  async #refusal(response: Response, sending: Sending, controller: AbortController): Promise<unknown> {
+    let text = "";
+    for await (const piece of this.#text(response, sending, controller)) {
+      text += piece;
+      if (text.length > MAX_REFUSAL) return controller.abort();
+    }
+    return JSON.parse(text);
   }
 
   #joined(begun: string, piece: string): string {

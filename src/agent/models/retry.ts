@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StepAnswer, StepFailure, StepRequest } from "../model-port.ts";
+import { boundedAnswer, MAX_ANSWER_MIB } from "./bounded-answer.ts";
 import { judge } from "./failures.ts";
 import type { Provider } from "./providers.ts";
 import { rateLimitOf, retryAfterMs } from "./rate-limits.ts";
@@ -24,6 +25,7 @@ export async function withRetries(
   let limited = false;
   for (let count = 1; !signal.aborted; count++) {
     let askedMs: number | undefined;
+    let tooLarge = false;
     const send: typeof fetch = async (url, init) => {
       // A redirect would carry `x-api-key` to another host.
       const response = await fetch(url, { ...init, redirect: "manual" });
@@ -34,12 +36,19 @@ export async function withRetries(
         limited = limit.status === "rejected";
         onRateLimit?.(limit);
       }
-      return response;
+      return boundedAnswer(response, () => {
+        tooLarge = true;
+      });
     };
     try {
       return await attempt(send);
     } catch (thrown) {
       if (signal.aborted) break;
+      if (tooLarge) {
+        const message = `${provider.name}: its answer is larger than ${MAX_ANSWER_MIB} MiB.`;
+        const hint = `Check ${provider.urlSource}, or choose another model.`;
+        return { ok: false, reason: "model_error", kind: "server_error", message, hint };
+      }
       const { failure, retries, httpStatus } = judge(thrown, provider);
       const maxAttempts = Math.min(retries, maxRetries);
       if (count > maxAttempts) return failure;
