@@ -26,6 +26,9 @@ const STATUS: Readonly<Record<string, number>> = {
   draining: 503,
 };
 
+/** The check of a larger body stops at its first fault: a list of all could take a thousand times its size. */
+const LARGE_BODY_BYTES = 64 * 1024;
+
 export function refusalOf({ code, message, hint }: PawlError): Response {
   const status = STATUS[code] ?? (code.startsWith("store_") ? 503 : 400);
   const headers = new Headers({ "Content-Type": "application/json" });
@@ -48,8 +51,8 @@ export function textOf(value: unknown, exact: boolean): string {
   return JSON.stringify(toDisplayJson(value));
 }
 
-function parsed<Value>(schema: z.ZodType<Value>, given: unknown, what: string): Value {
-  const { data, error } = schema.safeParse(given);
+function parsed<Value>(schema: z.ZodType<Value>, given: unknown, what: string, abortEarly = false): Value {
+  const { data, error } = schema.safeParse(given, { abortEarly } as z.core.ParseContextInternal<z.core.$ZodIssue>);
   if (!error) return data;
   const faults = error.issues
     .slice(0, 5)
@@ -115,5 +118,5 @@ export async function readBody<Body>(schema: z.ZodType<Body>, request: Request, 
       hint: 'Send one object, such as {"code": "return 1"}.',
     });
   }
-  return parsed(schema, given, "body");
+  return parsed(schema, given, "body", bytes.byteLength > LARGE_BODY_BYTES);
 }

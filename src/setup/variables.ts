@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { messageOf } from "../errors.ts";
+import { messageOf, PawlError } from "../errors.ts";
 import type { KeyPath, Mistake } from "./mistake.ts";
 import { absolute } from "./paths.ts";
 import { readTextFile, type TextKind } from "./text-file.ts";
@@ -13,6 +13,9 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 const REFERENCE = /\$(\$?)\{(?:input:([\w.-]+)|file:(?!-)([^{}]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?)\}/g;
 
 export const SECRET_FILE: TextKind = { noun: "file", code: "invalid_config", maxBytes: 1024 * 1024 };
+
+/** What all the references of one file may stand for. */
+const MAX_EXPANDED = 16 * 1024 * 1024;
 
 /** A run of plain text, or a reference as it is written. */
 export type Piece = string | { written: string; variable?: string; fallback?: string; file?: string };
@@ -44,6 +47,15 @@ export function expandVariables<Value>(
   folder: string,
 ): { value: Value; unset: Mistake[] } {
   const unset: Mistake[] = [];
+  let expanded = 0;
+
+  function counted(text: string): string {
+    expanded += text.length;
+    if (expanded <= MAX_EXPANDED) return text;
+    throw new PawlError("invalid_config", `The references of the config in ${folder} expand to more than 16 MiB.`, {
+      hint: "Give a server the path of a large file, and not its text.",
+    });
+  }
 
   function lookUp(name: string): string | undefined {
     if (Object.hasOwn(environment, name)) return environment[name];
@@ -70,10 +82,10 @@ export function expandVariables<Value>(
       REFERENCE,
       (whole, escaped: string, input?: string, file?: string, name = "", fallback?: string) => {
         if (escaped) return whole.slice(1);
-        if (file !== undefined) return contentOf(file, path) ?? whole;
+        if (file !== undefined) return counted(contentOf(file, path) ?? whole);
         const found = lookUp(name);
-        if (fallback !== undefined) return found || fallback;
-        if (found !== undefined) return found;
+        if (fallback !== undefined) return counted(found || fallback);
+        if (found !== undefined) return counted(found);
         unset.push(
           input
             ? { path, problem: `uses the editor's input "${input}"`, fix: `Use an environment variable: \${NAME}.` }

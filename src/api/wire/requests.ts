@@ -5,7 +5,7 @@ import { snapshotSchema } from "../../session/schema.ts";
 const label = z.string().max(2000);
 const scope = z.array(label).max(20_000).describe("Globs of the tools that it may see.");
 const seq = z.int().min(1);
-const seqs = z.array(seq).describe("The calls' numbers. Default: all that wait for approval.");
+const seqs = z.array(seq).max(100_000).describe("The calls' numbers. Default: all that wait for approval.");
 const by = label.describe("Who decided, for the record. A named token is recorded by its own name.");
 
 /** In a query, where all is text. */
@@ -32,7 +32,7 @@ export const Approval = z
   .partial();
 export const Rejection = z.strictObject({ by, seqs, reason: label, continue: z.boolean() }).partial();
 export const Resolving = z
-  .strictObject({ by, retry: z.literal(true), result: z.unknown(), fail: z.string() })
+  .strictObject({ by, retry: z.literal(true), result: z.unknown(), fail: label })
   .partial()
   .extend({ seq })
   .refine(

@@ -5,6 +5,7 @@ import type { DecisionRecord } from "../../journal/records.ts";
 import { type Call, type ExecutionState, pathOf, statusOf } from "../../journal/state.ts";
 import { encode } from "../../values/codec.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { checkLabel } from "./start-record.ts";
 
 /** A decision before it is stamped with who made it and when. */
 export type Decision = Omit<DecisionRecord, "type" | "at" | "by">;
@@ -98,8 +99,10 @@ function decisionOf(state: ExecutionState, seq: number, resolution: Resolution):
   const ways = ["retry", "result", "fail"].filter((way) => way in Object(resolution));
   if (ways.length === 1) {
     if ("retry" in resolution && resolution.retry === true) return { seq, verdict: "retry" };
-    if ("fail" in resolution && typeof resolution.fail === "string")
+    if ("fail" in resolution && typeof resolution.fail === "string") {
+      checkLabel("fail", resolution.fail);
       return { seq, verdict: "fail", reason: resolution.fail };
+    }
     if ("result" in resolution) {
       return { seq, verdict: "result", value: encode(resolution.result, state.start.limits.maxValueBytes) };
     }

@@ -25,7 +25,9 @@ export function successorIdOf(id: string, createdAt: number): string {
 
 export function checkLabel(name: string, value: unknown): void {
   if (value === undefined || (typeof value === "string" && value.length <= MAX_LABEL_LENGTH)) return;
-  throw new PawlError("invalid_argument", `"${name}" must be text of at most ${MAX_LABEL_LENGTH} characters.`);
+  throw new PawlError("invalid_argument", `"${name}" must be text of at most ${MAX_LABEL_LENGTH} characters.`, {
+    hint: "Give a short text, or its hash where it must be unique.",
+  });
 }
 
 function queueFor({ handOff }: Services, asked: unknown): string | undefined {
@@ -63,6 +65,7 @@ export async function startRecordFor(services: Services, source: string, options
       hint: 'For example ["files.read_*"].',
     });
   }
+  for (const glob of scope ?? []) checkLabel("scope", glob);
   const value = encodeInput(options.input, limits.maxValueBytes);
   const { timeZone, locale } = currentPlace();
   const versions = await services.executor.versions();
