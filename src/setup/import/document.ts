@@ -52,30 +52,40 @@ export function openDocument(file: string): unknown {
   return text === undefined ? undefined : parseDocument(text, file);
 }
 
-/** The text after the edits. Each is checked by parsing the result, so a file is never left saying something else. */
+/** The text after the edits. It is checked by parsing, so a file is never left saying something else. */
 export function editDocument(text: string, file: string, edits: readonly Edit[]): string {
+  const all = checkedEdit(text, file, edits);
+  if (all !== undefined) return all;
+  // A check reads the whole file, so each edit gets its own only to find the one that fails.
+  return edits.reduce((current, edit) => {
+    const next = checkedEdit(current, file, [edit]);
+    if (next !== undefined) return next;
+    throw new PawlError("invalid_config", `Cannot change ${"path" in edit ? edit.path.join(".") : "it"} in ${file}.`, {
+      hint: file.endsWith(".toml")
+        ? "Give each server a table of its own, as in [mcp_servers.NAME]."
+        : "Check that the key stands only once, and holds what the client expects.",
+    });
+  }, text);
+}
+
+function checkedEdit(text: string, file: string, edits: readonly Edit[]): string | undefined {
   const toml = file.endsWith(".toml");
   let current = text;
-  let content = parseDocument(text, file);
-  for (const edit of edits) {
-    if (isMade(content, edit)) continue;
-    if (edit.kind === "write") return edit.text;
-    const wanted = edited(content, edit);
-    current = (toml ? editToml : editJson)(current, edit);
-    try {
-      content = parseDocument(current, file);
-    } catch {
-      content = undefined;
+  const before = parseDocument(text, file);
+  let wanted = before;
+  try {
+    for (const edit of edits) {
+      if (isMade(wanted, edit)) continue;
+      if (edit.kind === "write") return edit.text;
+      wanted = edited(wanted, edit);
+      current = (toml ? editToml : editJson)(current, edit);
     }
-    if (content === undefined || !(toml ? isSame(filled(content), filled(wanted)) : isSame(content, wanted))) {
-      throw new PawlError("invalid_config", `Cannot change ${edit.path.join(".")} in ${file}.`, {
-        hint: toml
-          ? "Give each server a table of its own, as in [mcp_servers.NAME]."
-          : "Check that the key stands only once, and holds what the client expects.",
-      });
-    }
+    if (wanted === before) return text;
+    const content = parseDocument(current, file);
+    return (toml ? isSame(filled(content), filled(wanted)) : isSame(content, wanted)) ? current : undefined;
+  } catch {
+    return undefined;
   }
-  return current;
 }
 
 /** A TOML table that only its subtables' headers made goes with the last of them. */
