@@ -30,7 +30,9 @@ export const define: DefineCommand = (command, perform) => {
         },
       });
       if (!(ending instanceof Error) || ending.name !== "MessageTooLargeError") return EXIT.done;
-      output.note(`error: ${harmlessLine(ending.message)}`);
+      output.note(
+        `error: ${harmlessLine(ending.message)}\nhint: Start the agent again, and attach less or name the file by its path.`,
+      );
       return EXIT.usage;
     }),
   );

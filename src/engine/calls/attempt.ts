@@ -130,6 +130,7 @@ export class Attempt {
       const message = `${path} ran, but its result cannot be kept: ${messageOf(thrown)}`;
       const failure = failureOf({ code, message }, code, credentials);
       if (write) failure.hint = "Its effect has happened: do not call it again.";
+      else if (code === "result_too_large") failure.hint = "Ask for less at a time, or raise limits.maxValueBytes.";
       return { kind: "failed", failure, applied: true };
     }
   }

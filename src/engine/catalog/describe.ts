@@ -54,7 +54,9 @@ export async function describe(
   maxLength: unknown = DEFAULT_LENGTH,
 ): Promise<Description> {
   if (typeof path !== "string" || path.length > MAX_PATH_LENGTH) {
-    throw new PawlError("invalid_argument", "A path is a connector, connector.tool or snippet:NAME.");
+    throw new PawlError("invalid_argument", `A path is text of at most ${MAX_PATH_LENGTH} characters.`, {
+      hint: "Give a connector, connector.tool or snippet:NAME.",
+    });
   }
   if (typeof maxLength !== "number" || !(maxLength >= SHORTEST_LENGTH)) {
     throw new PawlError("invalid_argument", `"maxLength" must be a number of characters, ${SHORTEST_LENGTH} or more.`);

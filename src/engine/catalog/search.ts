@@ -54,7 +54,9 @@ export async function search(
   limit: unknown = DEFAULT_LIMIT,
 ): Promise<SearchResults> {
   if (typeof query !== "string" || query.length > MAX_QUERY_LENGTH) {
-    throw new PawlError("invalid_argument", `A query is text of at most ${MAX_QUERY_LENGTH} characters.`);
+    throw new PawlError("invalid_argument", `A query is text of at most ${MAX_QUERY_LENGTH} characters.`, {
+      hint: "Search with a few words.",
+    });
   }
   if (typeof limit !== "number" || !Number.isInteger(limit) || limit < 1) {
     throw new PawlError("invalid_argument", `"limit" must be a whole number from 1 to ${MAX_LIMIT}.`);

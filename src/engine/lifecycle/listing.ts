@@ -16,7 +16,9 @@ export async function listExecutions(store: Store, host: Host, options: ListOpti
     throw new PawlError("invalid_argument", `"${wrong}" is not a status.`, { hint: `Use ${STATUSES.join(", ")}.` });
   }
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
-    throw new PawlError("invalid_argument", `"limit" must be a whole number from 1 to ${MAX_LIMIT}.`);
+    throw new PawlError("invalid_argument", `"limit" must be a whole number from 1 to ${MAX_LIMIT}.`, {
+      hint: 'For more, give the last id of each page as "after".',
+    });
   }
   const [createdSince, createdBefore] = [timeOf("since", options.since), timeOf("until", options.until)];
   const after = options.after === undefined ? undefined : await store.get(await findId(store, options.after));

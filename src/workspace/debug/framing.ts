@@ -41,7 +41,9 @@ function lengthIn(header: string, isComplete: boolean): number {
   const length = Number(/^Content-Length: *(\d+) *$/im.exec(header)?.[1]);
   if (!isComplete || Number.isNaN(length)) throw notDap(header);
   if (length <= MAX_MESSAGE_BYTES) return length;
-  throw new PawlError("protocol_error", `A debug message of ${length} bytes is over the limit of 32 MiB.`);
+  throw new PawlError("protocol_error", `A debug message of ${length} bytes is over the limit of 32 MiB.`, {
+    hint: "Start the session again, and ask for less at a time.",
+  });
 }
 
 function parse(text: string): object {
