@@ -15,7 +15,8 @@ export interface PassSpec {
   locale: string;
   /** Each connector, and the global that stands for it. */
   connectors: readonly { name: string; global: string }[];
-  limits: Pick<Limits, "cpuMs" | "memoryMb" | "maxCalls" | "maxValueBytes" | "maxLogBytes">;
+  limits: Pick<Limits, "cpuMs" | "memoryMb" | "maxCalls" | "maxValueBytes" | "maxLogBytes"> &
+    Partial<Pick<Limits, "maxJournalBytes">>;
 }
 
 /** What a program asks of the host. All kinds share one numbering, from 1. `line` is where it was made. */

@@ -50,6 +50,14 @@ export function callLimitFailure(maxCalls: number): Failure {
   };
 }
 
+export function journalLimitFailure(maxJournalBytes: number): Failure {
+  return {
+    code: "journal_limit",
+    message: `The program's calls have moved more than ${maxJournalBytes} bytes in all.`,
+    hint: "Ask the tools for less, split the work over several programs, or raise limits.maxJournalBytes.",
+  };
+}
+
 export function deadlockFailure(): Failure {
   return {
     code: "deadlock",

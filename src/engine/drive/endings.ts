@@ -1,6 +1,7 @@
 import type { CancelRecord, ClosingRecord, DecisionRecord } from "../../journal/records.ts";
 import { type ExecutionState, pathOf } from "../../journal/state.ts";
 import type { Outcome } from "../../sandbox/executor.ts";
+import { journalLimitFailure } from "../../sandbox/limit-failures.ts";
 
 export type Ending = Omit<ClosingRecord, "type" | "at">;
 
@@ -55,7 +56,5 @@ export function sandboxLost(cause: string): Ending {
 }
 
 export function journalFull(maxBytes: number): Ending {
-  const message = `The program's calls have moved more than ${maxBytes} bytes in all.`;
-  const hint = "Ask the tools for less, split the work over several programs, or raise limits.maxJournalBytes.";
-  return { status: "error", failure: { code: "journal_limit", message, hint } };
+  return { status: "error", failure: journalLimitFailure(maxBytes) };
 }

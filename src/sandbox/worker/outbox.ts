@@ -3,7 +3,7 @@ import { decode } from "../../values/codec.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { Plain } from "../bridge.ts";
 import type { LogLevel, PassSpec, Request, Turn } from "../executor.ts";
-import { callLimitFailure, logLimitFailure } from "../limit-failures.ts";
+import { callLimitFailure, journalLimitFailure, logLimitFailure } from "../limit-failures.ts";
 import { lineIn, located } from "./explain.ts";
 
 const LEVELS: readonly LogLevel[] = ["debug", "log", "info", "warn", "error"];
@@ -45,6 +45,8 @@ export class Outbox {
   #cleared: number[] = [];
   #seq = 0;
   #logBytes = 0;
+  /** Of the arguments in `#requests`, which are outside the program's memory and not yet in the journal. */
+  #heldLength = 0;
 
   constructor(spec: PassSpec, onLog: (log: Turn["logs"][number]) => void) {
     this.#spec = spec;
@@ -92,6 +94,7 @@ export class Outbox {
   take(): Pick<Turn, "requests" | "cleared"> {
     const taken = { requests: this.#requests, cleared: this.#cleared };
     this.#requests = [];
+    this.#heldLength = 0;
     this.#cleared = [];
     return taken;
   }
@@ -106,6 +109,9 @@ export class Outbox {
     if (request.seq > limits.maxCalls) {
       this.#fail(located(callLimitFailure(limits.maxCalls), "line" in request ? request.line : undefined, source));
     }
+    const { maxJournalBytes = Number.POSITIVE_INFINITY } = limits;
+    if ("args" in request) this.#heldLength += request.args.length;
+    if (this.#heldLength > maxJournalBytes) this.#fail(journalLimitFailure(maxJournalBytes));
     this.#requests.push(request);
     this.open.add(request.seq);
     return ++this.#seq;
