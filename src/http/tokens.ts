@@ -1,11 +1,12 @@
 // Each token is a file of its own in the state folder, so making and revoking need no lock and count at once.
+
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { type Identity, ROLES } from "../api/wire/protocol.ts";
 import { messageOf, PawlError } from "../errors.ts";
-import { prepareFolder } from "../setup/state-folder.ts";
+import { prepareFolder, statePath } from "../setup/state-folder.ts";
 import { decodeText, type TextKind } from "../setup/text-file.ts";
 
 export const OWNER: Identity = { name: "owner", role: "operator" };
@@ -31,10 +32,10 @@ export type Authenticate = (token: string) => Identity | undefined;
 
 const hashOf = (token: string): Buffer => createHash("sha256").update(token).digest();
 const secret = (): string => randomBytes(32).toString("base64url");
-const fileOf = (home: string, name: string): string => join(home, "tokens", `${name}.json`);
+const fileOf = (home: string, name: string): string => join(statePath(home, "tokens"), `${name}.json`);
 
 export function ownerTokenFile(home: string): string {
-  return join(home, "token");
+  return statePath(home, "token");
 }
 
 function readText(path: string): string | undefined {
@@ -107,7 +108,7 @@ export function createToken(home: string, { name, role, principal = name, scope 
   const token = `pawl.${name}.${secret()}`;
   const stored = { role, principal, scope, createdAt: new Date().toISOString(), sha256: hashOf(token).toString("hex") };
   prepareFolder(home);
-  mkdirSync(join(home, "tokens"), { recursive: true, mode: 0o700 });
+  mkdirSync(statePath(home, "tokens"), { recursive: true, mode: 0o700 });
   if (writeNew(fileOf(home, name), JSON.stringify(stored))) return token;
   throw new PawlError("wrong_state", `A token is already named "${name}".`, {
     hint: "Revoke it, or choose another name.",
@@ -115,7 +116,7 @@ export function createToken(home: string, { name, role, principal = name, scope 
 }
 
 export function listTokens(home: string): NamedToken[] {
-  const folder = join(home, "tokens");
+  const folder = statePath(home, "tokens");
   const files = statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder).sort() : [];
   return files.flatMap((file) => {
     const name = file.replace(/\.json$/, "");

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Runtime } from "../api/runtime.ts";
 import type { Connector } from "../catalog/connector.ts";
 import { createEngine } from "../engine/engine.ts";
@@ -14,7 +13,7 @@ import { refuseMoved } from "../stores/postgres/move/moved.ts";
 import type { PostgresStore } from "../stores/postgres/store.ts";
 import { withOnlyTools } from "./only-tools.ts";
 import type { Config, ConnectorSource } from "./settings.ts";
-import { prepareFolder, prepareStateFolder } from "./state-folder.ts";
+import { prepareFolder, prepareStateFolder, statePath } from "./state-folder.ts";
 import { createWorkspace, type Workspace } from "./workspace.ts";
 
 /** Parts that a caller brings, and so closes itself. */
@@ -50,7 +49,7 @@ export interface Wiring {
 
 /** Where `pawl login` keeps its tokens. */
 export function loginsIn(home: string): string {
-  return join(home, "logins");
+  return statePath(home, "logins");
 }
 
 /** Makes the parts that are missing and wires them to an engine, whose `close` then closes those too. */
@@ -155,11 +154,11 @@ async function openShared(url: string): Promise<PostgresStore> {
 }
 
 function artifactsIn(home: Home, own: OwnParts): ArtifactStore | undefined {
-  if (!own.store) return createDiskArtifactStore(join(home.path, "artifacts"));
+  if (!own.store) return createDiskArtifactStore(statePath(home.path, "artifacts"));
   if (!home.chosen) return undefined;
   prepareFolder(home.path);
   // Housekeeping drops the artifacts of executions that its store lacks, so the folder's own database keeps its apart.
-  return createDiskArtifactStore(join(home.path, "own-store-artifacts"));
+  return createDiskArtifactStore(statePath(home.path, "own-store-artifacts"));
 }
 
 async function connect(

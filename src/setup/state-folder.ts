@@ -4,6 +4,22 @@ import { messageOf, PawlError } from "../errors.ts";
 
 export const STATE_FOLDER_NAME = ".pawl";
 
+/** All that Pawl keeps in a state folder. Where the folder itself cannot be hidden from the workspace, these are. */
+export const STATE_ENTRIES = [
+  "pawl.db",
+  "pawl.db-wal",
+  "pawl.db-shm",
+  "artifacts",
+  "own-store-artifacts",
+  "logins",
+  "token",
+  "tokens",
+] as const;
+
+export function statePath(home: string, entry: (typeof STATE_ENTRIES)[number]): string {
+  return join(home, entry);
+}
+
 /**
  * Makes the folder owner-only and self-ignoring. A folder of another name that already holds files is somebody's own,
  * so its mode and its standing in git are left alone.
@@ -20,7 +36,7 @@ export function prepareFolder(home: string): void {
 
 /** Prepares the folder and its database, and returns the path of the database. */
 export function prepareStateFolder(home: string): string {
-  const database = join(home, "pawl.db");
+  const database = statePath(home, "pawl.db");
   prepareFolder(home);
   // SQLite gives its side files the mode of this one.
   inStateFolder(home, () => unless("EEXIST", () => writeFileSync(database, "", { flag: "wx", mode: 0o600 })));

@@ -18,7 +18,7 @@ async function reach(options: RuntimeOptions, paths: string[]) {
 test.each([
   [".", [".config/pawl/secrets/key", ".local/state/pawl/logins/shop", "xc/pawl/accepted/a", "xs/pawl/pawl.db"]],
   [".config/pawl", ["pawl.json", "secrets/key", "backups/claude.json", "accepted/a"]],
-  [".local/state/pawl", ["pawl.db", "pawl.db-wal", "logins/shop"]],
+  [".local/state/pawl", ["pawl.db", "pawl.db-wal", "logins/shop", "token", "tokens/ci.json"]],
 ])("with the root at ~/%s, fs stays out of the user's own Pawl files", async (place, paths) => {
   const home = scratchFolder();
   vi.stubEnv("HOME", home).stubEnv("XDG_CONFIG_HOME", join(home, "xc")).stubEnv("XDG_STATE_HOME", join(home, "xs"));

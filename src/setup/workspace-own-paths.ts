@@ -2,13 +2,13 @@ import type { posix } from "node:path";
 import type { Environment } from "../environment/environment.ts";
 import { PawlError } from "../errors.ts";
 import { xdgFolder } from "./paths.ts";
+import { STATE_ENTRIES } from "./state-folder.ts";
 import type { WorkspaceRequest } from "./workspace.ts";
 
 type Paths = typeof posix;
 
-/** What Pawl keeps in each kind of folder. */
-const CONFIG = ["pawl.json", "accepted", "secrets", "backups"];
-const STATE = ["pawl.db", "pawl.db-wal", "pawl.db-shm", "artifacts", "own-store-artifacts", "logins"];
+/** What Pawl keeps in a config folder. */
+const CONFIG_ENTRIES = ["pawl.json", "accepted", "secrets", "backups"];
 
 /** What the workspace's tools must keep away from. */
 export interface OwnPaths {
@@ -31,12 +31,12 @@ export function ownPaths(
   // The defaults count beside the XDG variables, which an MCP client does not pass on to the Pawl that it starts.
   const users = [process.env, { HOME: process.env.HOME }, { HOME: homeFolder }];
   const contents = new Map<string, string[]>();
-  const add = (folder: string, names: string[]): unknown =>
+  const add = (folder: string, names: readonly string[]): unknown =>
     contents.set(folder, [...new Set([...(contents.get(folder) ?? []), ...names])]);
-  add(home, STATE);
+  add(home, STATE_ENTRIES);
   for (const user of users) {
-    add(xdgFolder(user, "CONFIG"), CONFIG);
-    add(xdgFolder(user, "STATE"), STATE);
+    add(xdgFolder(user, "CONFIG"), CONFIG_ENTRIES);
+    add(xdgFolder(user, "STATE"), STATE_ENTRIES);
   }
   // To hide a folder that holds the workspace would hide the workspace.
   const folders = [...contents.keys()].filter((folder) => !holds(paths, folder, root));

@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import { PawlError } from "../../errors.ts";
 import { isFile } from "../../setup/paths.ts";
 import { loadProject } from "../../setup/project.ts";
+import { statePath } from "../../setup/state-folder.ts";
 import type { MoveReport } from "../../stores/postgres/move/move.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
@@ -23,14 +23,14 @@ export const define: DefineCommand = (command, perform) => {
           const hint = 'Pass --to URL, or set "store" in the config.';
           throw new PawlError("invalid_argument", "No database was named to move to.", { hint });
         }
-        const database = join(home, "pawl.db");
+        const database = statePath(home, "pawl.db");
         if (!isFile(database)) {
           throw new PawlError("invalid_argument", `There is nothing to move: ${home} holds no pawl.db.`, {
             hint: 'Set PAWL_HOME to the state folder. To start afresh in PostgreSQL, just set "store" in the config.',
           });
         }
         const { moveToPostgres } = await import("../../stores/postgres/move/move.ts");
-        const report = await moveToPostgres({ database, artifacts: join(home, "artifacts") }, url);
+        const report = await moveToPostgres({ database, artifacts: statePath(home, "artifacts") }, url);
         if (json) output.json({ from: home, ...report });
         else
           output.print(
