@@ -157,7 +157,9 @@ test("commands work through a server, and so does the command that a pause print
   const [{ id, status }] = (await elsewhere.json("list")).value;
   expect(status).toBe("completed");
   expect((await elsewhere.pawl("show", id)).stdout).toContain("bank.transfer");
-  expect((await elsewhere.pawl("token", "list", "--server", url)).stderr).toContain("does not work through a server");
+  for (const words of [["token", "list"], ["migrate"], ["agent", "--list"]]) {
+    expect((await elsewhere.pawl(...words, "--server", url)).stderr).toContain("does not work through a server");
+  }
 });
 
 test("an operator answers a tool's question, and the run goes on with the answer", async () => {

@@ -42,7 +42,7 @@ const COMMANDS = new Map<string, () => Promise<{ define: DefineCommand }>>([
   ["watch", () => import("./commands/watch.ts")],
 ]);
 
-const LOCAL_ONLY = "mcp serve worker token init exec-server login import trust doctor".split(" ");
+const LOCAL_ONLY = "mcp serve worker token agent acp init exec-server login import trust migrate doctor".split(" ");
 
 type Launch = Pick<Context, "executor" | "script">;
 
