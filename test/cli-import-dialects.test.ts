@@ -62,7 +62,9 @@ test("Claude Code's variables stay references, its secrets go to owner-only file
       pawl: { type: "stdio", command: expect.stringMatching(/^\/.*node$/), args: [PAWL, "mcp"] },
     },
   });
-  expect(read(".claude/settings.json").permissions.deny).toContain("Bash(*pawl approve*)");
+  expect(read(".claude/settings.json").permissions.deny).toEqual(
+    expect.arrayContaining(["Bash(*pawl approve*)", "Bash(*pawl --server*)"]),
+  );
 });
 
 test("Claude Desktop's text is never expanded, and its Pawl gets a PATH", async () => {

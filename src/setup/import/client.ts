@@ -97,7 +97,7 @@ export const DECIDING = ["approve", "resolve", "answer", "trust"];
 export const TAKING_YES = ["run", "retry", "snippet"];
 
 /** Before the command, these would hide it from a rule. They work after it as well. */
-export const LEADING_OPTIONS = ["--config", "--json"];
+export const LEADING_OPTIONS = ["--config", "--json", "--server"];
 
 const COMMAND_GLOBS = [...DECIDING.map((verb) => `${verb}*`), ...TAKING_YES.map((verb) => `${verb} *-y*`)];
 
