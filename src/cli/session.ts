@@ -1,9 +1,10 @@
 import { userInfo } from "node:os";
 import type { Runtime } from "../api/runtime.ts";
 import { assemble } from "../setup/assemble.ts";
-import { loadProject, type Project } from "../setup/project.ts";
-import { type CommandLine, commandLineFor } from "./command-line.ts";
+import type { Project } from "../setup/project.ts";
+import type { CommandLine } from "./command-line.ts";
 import type { Context } from "./context.ts";
+import { homeOf, projectOf } from "./project.ts";
 
 /** A command's context, with a runtime open on its project or on a server. */
 export interface Session extends Context {
@@ -16,18 +17,13 @@ export async function withSession<Result>(
   context: Context,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
-  const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+  const project = await projectOf(context);
   const { runtime, commandLine } =
     context.server === undefined
       ? await openHere(context, project)
       : (await import("./remote.ts")).connect(context.server, project, context.script, process.env);
   try {
-    return await work({
-      ...context,
-      runtime,
-      project,
-      commandLine,
-    });
+    return await work({ ...context, runtime, project, commandLine });
   } finally {
     // The report is out by now, and a fault in tidying up changes nothing in it.
     await runtime.close().catch(() => {});
@@ -35,9 +31,11 @@ export async function withSession<Result>(
 }
 
 async function openHere(context: Context, project: Project): Promise<Pick<Session, "runtime" | "commandLine">> {
-  const commandLine = commandLineFor(project, context.script, process.env);
-  const home = { path: project.home, chosen: true, commandLine };
-  return { runtime: await assemble(project.config, home, { executor: context.executor }), commandLine };
+  const home = homeOf(project, context);
+  return {
+    runtime: await assemble(project.config, home, { executor: context.executor }),
+    commandLine: home.commandLine,
+  };
 }
 
 /** Who decides. A container's user may have no name. */

@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type { McpServer } from "@agentclientprotocol/sdk";
 import type { Host } from "../../acp/host.ts";
 import { createAgent } from "../../agent/agent.ts";
@@ -7,11 +5,13 @@ import type { AgentOptions } from "../../agent/contract.ts";
 import { createModels } from "../../agent/models/models.ts";
 import type { Runtime } from "../../api/runtime.ts";
 import { assemble, type Wiring } from "../../setup/assemble.ts";
-import { loadProject, type Project } from "../../setup/project.ts";
+import { absolute } from "../../setup/paths.ts";
+import type { Project } from "../../setup/project.ts";
 import type { Config } from "../../setup/settings.ts";
-import { type CommandLine, commandLineFor } from "../command-line.ts";
+import type { CommandLine } from "../command-line.ts";
 import type { Context } from "../context.ts";
 import { nextSteps, SOME } from "../next-steps.ts";
+import { homeOf, projectOf, trustCommand } from "../project.ts";
 import { styleFor } from "../style.ts";
 import { keepEditArguments } from "./edit-arguments.ts";
 import type { Choices } from "./flags.ts";
@@ -36,22 +36,20 @@ export interface AgentRequest {
 /** Wires an agent to the runtime of a folder's config. */
 export async function openAgent(context: Context, request: AgentRequest): Promise<AgentHost> {
   const { folder, choices, servers = [], onlyAccepted } = request;
-  const { script, executor, configFile } = context;
-  const environment = process.env;
-  const project = await loadProject({ folder, file: configFile, environment, onlyAccepted });
-  const commandLine = commandLineFor(project, script, environment);
+  const project = await projectOf(context, { folder, onlyAccepted });
+  const home = homeOf(project, context);
+  const { commandLine } = home;
   const lent = servers.length > 0 ? (await import("./client-servers.ts")).sourcesOf(servers, folder) : [];
   const config = { ...project.config, sources: new Map([...lent, ...project.config.sources]) };
 
   const { providers, retry, faults: _faults, ...configured } = config.agent ?? { faults: [] };
   const settings = { ...configured, ...choices };
   const models = createModels({ model: settings.model, providers, retry });
-  const settingsErrors = [...unacceptedIn(project, script), ...settingsErrorsOf(config)];
+  const settingsErrors = [...unacceptedIn(project, context), ...settingsErrorsOf(config)];
 
   const { hooks, argumentsOf } = keepEditArguments();
-  const home = { path: project.home, chosen: true, commandLine };
   let wiring!: Wiring;
-  const runtime = await assemble(config, home, { executor, hooks }, (_, made) => {
+  const runtime = await assemble(config, home, { executor: context.executor, hooks }, (_, made) => {
     wiring = made;
   });
   try {
@@ -91,11 +89,10 @@ export async function openAgent(context: Context, request: AgentRequest): Promis
   }
 }
 
-function unacceptedIn({ unaccepted, home }: Project, script: string): NonNullable<AgentOptions["settingsErrors"]> {
-  if (!unaccepted) return [];
-  const trust = commandLineFor({ file: unaccepted, files: [], home, homeIsBesideFile: true }, script, process.env);
-  const message = `is left out, because you have not accepted it as it now stands. Read it, type this, and start a new conversation:\n  ${trust("trust")}`;
-  return [{ file: unaccepted, path: null, message }];
+function unacceptedIn(project: Project, context: Context): NonNullable<AgentOptions["settingsErrors"]> {
+  if (!project.unaccepted) return [];
+  const message = `is left out, because you have not accepted it as it now stands. Read it, type this, and start a new conversation:\n  ${trustCommand(project, context)}`;
+  return [{ file: project.unaccepted, path: null, message }];
 }
 
 /** The workspace's root, unless its files are elsewhere. */
@@ -103,5 +100,5 @@ function rootHere({ workspace, folder = "." }: Config): string | undefined {
   const choice = workspace?.environment ?? (process.env.PAWL_EXEC_SERVER_URL?.trim() || "local");
   if (!workspace || typeof choice !== "string" || choice.toLowerCase() !== "local") return undefined;
   const { path = ".", folder: from = folder } = workspace.root ?? {};
-  return resolve(from, path.replace(/^~(?=$|[/\\])/, homedir));
+  return absolute(from, path);
 }

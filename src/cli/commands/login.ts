@@ -5,11 +5,12 @@ import type { McpServerOptions } from "../../connectors/mcp/connector.ts";
 import { variablesFor } from "../../environment/local/variables.ts";
 import { PawlError } from "../../errors.ts";
 import { loginsIn } from "../../setup/assemble.ts";
-import { loadProject, type Project } from "../../setup/project.ts";
+import type { Project } from "../../setup/project.ts";
 import { prepareFolder } from "../../setup/state-folder.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
 import type { Output } from "../output.ts";
+import { projectOf } from "../project.ts";
 
 export const define: DefineCommand = (command, perform) => {
   command
@@ -18,8 +19,9 @@ export const define: DefineCommand = (command, perform) => {
     .option("--logout", "forget its tokens")
     .option("--no-browser", "only print the address to visit")
     .action((name: string, flags: { logout?: boolean; browser: boolean }) =>
-      perform(async ({ configFile, json, output }) => {
-        const project = await loadProject({ folder: process.cwd(), file: configFile, environment: process.env });
+      perform(async (context) => {
+        const { output, json } = context;
+        const project = await projectOf(context);
         const { server, home = project.home } = serverNamed(name, project);
         const request = { name, options: server, folder: loginsIn(home) };
         prepareFolder(home);

@@ -5,14 +5,13 @@ import type { Connector } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import type { Gateway } from "../../mcp-server/gateway.ts";
 import { assemble } from "../../setup/assemble.ts";
-import { loadProject } from "../../setup/project.ts";
 import { MODES, type Mode } from "../../setup/settings.ts";
 import { harmless, harmlessLine } from "../../values/harmless.ts";
 import { parseCount } from "../arguments.ts";
-import { commandLineFor } from "../command-line.ts";
 import { type Context, type DefineCommand, EXIT } from "../context.ts";
 import { nextSteps, type Room } from "../next-steps.ts";
 import type { Output } from "../output.ts";
+import { homeOf, projectOf, trustCommand } from "../project.ts";
 import { osUser } from "../session.ts";
 import { styleFor } from "../style.ts";
 
@@ -60,21 +59,20 @@ export const define: DefineCommand = (command, perform) => {
 };
 
 async function open(
-  { output, executor, script, configFile }: Context,
+  context: Context,
   { mode, patience, maxOutputTokens }: Flags,
   version: string,
 ): Promise<{ gateway: Gateway; runtime?: Runtime }> {
-  const environment = process.env;
+  const { output, executor } = context;
   let runtime: Runtime | undefined;
   try {
     const { createGateway } = await import("../../mcp-server/gateway.ts");
-    const project = await loadProject({ folder: process.cwd(), file: configFile, environment, onlyAccepted: true });
-    const { config, home, unaccepted } = project;
-    const commandLine = commandLineFor(project, script, environment);
+    const project = await projectOf(context, { onlyAccepted: true });
+    const { config, unaccepted } = project;
+    const home = homeOf(project, context);
     let notice: string | undefined;
     if (unaccepted) {
-      const trust = commandLineFor({ file: unaccepted, files: [], home, homeIsBesideFile: true }, script, environment);
-      notice = `Pawl has left out ${harmlessLine(unaccepted)}, because the person has not accepted it as it now stands. To use its tools, they must read it, type this themselves, and restart this MCP server:\n  ${harmlessLine(trust("trust"))}`;
+      notice = `Pawl has left out ${harmlessLine(unaccepted)}, because the person has not accepted it as it now stands. To use its tools, they must read it, type this themselves, and restart this MCP server:\n  ${harmlessLine(trustCommand(project, context))}`;
       output.note(notice);
     }
 
@@ -84,7 +82,7 @@ async function open(
     }
 
     let connectors: readonly Connector[] = [];
-    runtime = await assemble(config, { path: home, chosen: true, commandLine }, { executor }, (made) => {
+    runtime = await assemble(config, home, { executor }, (made) => {
       connectors = made;
     });
     const gateway = createGateway(runtime, {
@@ -95,7 +93,7 @@ async function open(
       patienceMs: patience === undefined ? undefined : parseCount(patience, "a number of seconds") * 1000,
       maxOutputTokens: maxOutputTokens === undefined ? undefined : parseCount(maxOutputTokens, "a number of tokens"),
       by: `${osUser()} (MCP client)`,
-      howToDecide: (execution) => nextSteps(execution, commandLine, styleFor({}, {}), BRIEFLY).join("\n"),
+      howToDecide: (execution) => nextSteps(execution, home.commandLine, styleFor({}, {}), BRIEFLY).join("\n"),
     });
     return { gateway, runtime };
   } catch (thrown) {

@@ -1,23 +1,20 @@
 import { PawlError } from "../../errors.ts";
 import { isFile } from "../../setup/paths.ts";
-import { loadProject } from "../../setup/project.ts";
 import { statePath } from "../../setup/state-folder.ts";
 import type { MoveReport } from "../../stores/postgres/move/move.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
 import { count } from "../lines.ts";
+import { projectOf } from "../project.ts";
 
 export const define: DefineCommand = (command, perform) => {
   command
     .description("move the state folder's executions, artifacts, snippets and rules into PostgreSQL")
     .option("--to <url>", 'the database, as postgres://USER@HOST/DATABASE (default: the config\'s "store")')
     .action((flags: { to?: string }) =>
-      perform(async ({ configFile, output, json }) => {
-        const { config, home } = await loadProject({
-          folder: process.cwd(),
-          file: configFile,
-          environment: process.env,
-        });
+      perform(async (context) => {
+        const { output, json } = context;
+        const { config, home } = await projectOf(context);
         const url = flags.to ?? config.store;
         if (url === undefined) {
           const hint = 'Pass --to URL, or set "store" in the config.';

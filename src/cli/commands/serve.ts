@@ -1,11 +1,10 @@
 import { dirname, join } from "node:path";
 import { assemble } from "../../setup/assemble.ts";
-import { loadProject } from "../../setup/project.ts";
 import { harmless } from "../../values/harmless.ts";
 import { ifGiven, parseAmount, usageError } from "../arguments.ts";
-import { commandLineFor } from "../command-line.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
 import { signalOnInterrupt } from "../interrupts.ts";
+import { homeOf, projectOf } from "../project.ts";
 
 interface Flags {
   port?: string;
@@ -33,7 +32,7 @@ async function serve(context: Context, flags: Flags, version: string): Promise<E
   if (flags.host?.trim() === "") throw usageError("--host is empty.", "Give an address, such as 127.0.0.1.");
   const { startServer } = await import("../../http/server.ts");
   const { checkToken, createAuthenticator, ownerToken, ownerTokenFile } = await import("../../http/tokens.ts");
-  const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+  const project = await projectOf(context);
   const { config, home } = project;
   if (config.serveFault) throw config.serveFault;
 
@@ -44,9 +43,8 @@ async function serve(context: Context, flags: Flags, version: string): Promise<E
     return token ? checkToken(token, name) : undefined;
   });
   const owner = chosen ?? ownerToken(home);
-  const commandLine = commandLineFor(project, script, process.env);
   const stop = signalOnInterrupt(output, "Draining. Press Ctrl-C again to exit without waiting for runs.");
-  const place = { path: home, chosen: true, commandLine };
+  const place = homeOf(project, context);
   const log = (line: string): void => output.note(`pawl: ${harmless(line)}`);
   const handsOff = !flags.worker || config.queue !== undefined;
   const server = await startServer({

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { ROLES, type Role } from "../../api/wire/protocol.ts";
-import { loadProject } from "../../setup/project.ts";
 import { type Context, type DefineCommand, EXIT } from "../context.ts";
+import { projectOf } from "../project.ts";
 import { table, toSeconds } from "../table.ts";
 
 type Tokens = typeof import("../../http/tokens.ts");
@@ -9,7 +9,7 @@ type Tokens = typeof import("../../http/tokens.ts");
 export const define: DefineCommand = (command, perform) => {
   function withTokens(work: (tokens: Tokens, home: string, context: Context) => void): Promise<void> {
     return perform(async (context) => {
-      const { home } = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+      const { home } = await projectOf(context);
       work(await import("../../http/tokens.ts"), home, context);
       return EXIT.done;
     });

@@ -1,13 +1,12 @@
 import type { ExecutionEvent } from "../../api/execution.ts";
 import type { Webhook } from "../../http/webhook.ts";
 import { QUEUE_NAME, QUEUE_NAME_RULE } from "../../journal/hand-off.ts";
-import { loadProject } from "../../setup/project.ts";
 import { MOST_CONCURRENCY } from "../../setup/queue-settings.ts";
 import { harmless } from "../../values/harmless.ts";
 import { ifGiven, parseAmount, usageError } from "../arguments.ts";
-import { commandLineFor } from "../command-line.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
 import { signalOnInterrupt } from "../interrupts.ts";
+import { homeOf, projectOf } from "../project.ts";
 
 const MOST_QUEUES = 32;
 const LAST_WEBHOOKS_MS = 2000;
@@ -38,7 +37,7 @@ function between(least: number, most: number): (text: string, flag: string) => n
 }
 
 async function work(flags: Flags, context: Context): Promise<ExitStatus> {
-  const { output, json, executor, script } = context;
+  const { output, json, executor } = context;
   const concurrency = ifGiven(flags.concurrency, "--concurrency", between(1, MOST_CONCURRENCY));
   const port = ifGiven(flags.port, "--port", between(0, 65_535));
   const names = flags.queue ?? [];
@@ -51,7 +50,7 @@ async function work(flags: Flags, context: Context): Promise<ExitStatus> {
   const { Metrics } = await import("../../http/metrics.ts");
   const hooks = await import("../../http/webhook.ts");
   const { assembleMember } = await import("../../setup/member.ts");
-  const project = await loadProject({ folder: process.cwd(), file: context.configFile, environment: process.env });
+  const project = await projectOf(context);
   const { config } = project;
   // A worker may share a server's variables, and no tool in this process is to find these.
   for (const name of ["PAWL_TOKEN", "PAWL_AGENT_TOKEN"]) delete process.env[name];
@@ -67,7 +66,7 @@ async function work(flags: Flags, context: Context): Promise<ExitStatus> {
     metrics.event(event);
     webhook?.hear(event);
   }
-  const home = { path: project.home, chosen: true, commandLine: commandLineFor(project, script, process.env) };
+  const home = homeOf(project, context);
   const { runtime, worker } = await assembleMember(
     config,
     home,
