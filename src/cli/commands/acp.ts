@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { harmlessLine } from "../../values/harmless.ts";
 import { addChoiceFlags, type ChoiceFlags, choicesOf } from "../agent/flags.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
+import { signalOnTermination } from "../interrupts.ts";
 import type { Output } from "../output.ts";
 
 export const define: DefineCommand = (command, perform) => {
@@ -13,8 +14,7 @@ export const define: DefineCommand = (command, perform) => {
       // Each session has a folder of its own, where a relative path would name a config that nobody chose.
       const context = { ...given, configFile: configFile && resolve(configFile) };
       const choices = choicesOf(flags);
-      const stop = new AbortController();
-      for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop.abort());
+      const signal = signalOnTermination();
       if (process.stdin.isTTY) output.note("This is for an editor to start. Ctrl-C ends it.");
 
       const { serveAcp } = await import("../../acp/server.ts");
@@ -23,7 +23,7 @@ export const define: DefineCommand = (command, perform) => {
         cwd: process.cwd(),
         input: Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
         output: protocolStream(output),
-        signal: stop.signal,
+        signal,
         async open(folder, servers) {
           const { openAgent } = await import("../agent/open.ts");
           return openAgent(context, { folder, choices, servers, onlyAccepted: true });

@@ -1,6 +1,6 @@
-import { Writable } from "node:stream";
 import { PawlError } from "../../errors.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { protocolStream } from "../protocol-stream.ts";
 
 interface Flags {
   listen: string;
@@ -43,12 +43,7 @@ async function serve(flags: Flags, { output, script, json }: Context): Promise<E
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, () => resolve());
   });
   if (onStdio) {
-    const stdout = new Writable({
-      write(chunk: Buffer, _, done) {
-        output.writeOut(chunk);
-        void output.keepPace().then((alive) => done(alive ? null : new Error("Nothing reads the output.")));
-      },
-    });
+    const stdout = protocolStream(output);
     await Promise.race([stopped, server.serve((receiver) => streamLink(process.stdin, stdout, receiver))]);
   } else {
     const listener = await listen(server, flags.listen, flags.auth ? token : null);

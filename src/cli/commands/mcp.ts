@@ -1,4 +1,3 @@
-import { Writable } from "node:stream";
 import { Option } from "commander";
 import type { Runtime } from "../../api/runtime.ts";
 import type { Connector } from "../../catalog/connector.ts";
@@ -9,9 +8,10 @@ import { MODES, type Mode } from "../../setup/settings.ts";
 import { harmless, harmlessLine } from "../../values/harmless.ts";
 import { parseCount } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT } from "../context.ts";
+import { signalOnTermination } from "../interrupts.ts";
 import { nextSteps, type Room } from "../next-steps.ts";
-import type { Output } from "../output.ts";
 import { homeOf, projectOf, trustCommand } from "../project.ts";
+import { protocolStream } from "../protocol-stream.ts";
 import { osUser } from "../session.ts";
 import { styleFor } from "../style.ts";
 
@@ -37,8 +37,7 @@ export const define: DefineCommand = (command, perform) => {
     .action((flags: Flags) =>
       perform(async (context) => {
         const { output } = context;
-        const stop = new AbortController();
-        for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop.abort());
+        const signal = signalOnTermination();
         if (process.stdin.isTTY) output.note("This is for an MCP client to start. Ctrl-C ends it.");
 
         const { serveOnStreams } = await import("../../mcp-server/stdio.ts");
@@ -47,7 +46,7 @@ export const define: DefineCommand = (command, perform) => {
           await serveOnStreams(gateway, {
             input: process.stdin,
             output: protocolStream(output),
-            signal: stop.signal,
+            signal,
             onError: (error) => output.note(`pawl: ${harmlessLine(error.message.slice(0, 500))}`),
           });
         } finally {
@@ -104,14 +103,4 @@ async function open(
     const { createOutOfOrderGateway } = await import("../../mcp-server/out-of-order.ts");
     return { gateway: createOutOfOrderGateway(problem, version) };
   }
-}
-
-/** The real stdout, which nothing else in this process can reach. */
-function protocolStream(output: Output): Writable {
-  return new Writable({
-    write(chunk: Uint8Array, _encoding, done) {
-      output.writeOut(chunk);
-      void output.keepPace().then((open) => done(open ? null : new Error("The client has stopped reading.")));
-    },
-  }).setMaxListeners(0);
 }

@@ -3,7 +3,7 @@ import { assemble } from "../../setup/assemble.ts";
 import { harmless } from "../../values/harmless.ts";
 import { ifGiven, parseAmount, usageError } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
-import { signalOnInterrupt } from "../interrupts.ts";
+import { whenToldToDrain } from "../interrupts.ts";
 import { homeOf, projectOf } from "../project.ts";
 
 interface Flags {
@@ -43,7 +43,7 @@ async function serve(context: Context, flags: Flags, version: string): Promise<E
     return token ? checkToken(token, name) : undefined;
   });
   const owner = chosen ?? ownerToken(home);
-  const stop = signalOnInterrupt(output, "Draining. Press Ctrl-C again to exit without waiting for runs.");
+  const toldToDrain = whenToldToDrain(output);
   const place = homeOf(project, context);
   const log = (line: string): void => output.note(`pawl: ${harmless(line)}`);
   const handsOff = !flags.worker || config.queue !== undefined;
@@ -80,7 +80,7 @@ async function serve(context: Context, flags: Flags, version: string): Promise<E
   if (!/^http:\/\/(127\.|\[::1\])/.test(url) || ["0.0.0.0", "::"].includes(flags.host ?? config.serve?.host ?? "")) {
     output.note("warning: other machines can reach this port, and tokens travel unencrypted. Put TLS in front of it.");
   }
-  if (!stop.aborted) await new Promise((resolve) => stop.addEventListener("abort", resolve));
+  await toldToDrain;
   await server.close();
   return EXIT.done;
 }

@@ -5,7 +5,7 @@ import { MOST_CONCURRENCY } from "../../setup/queue-settings.ts";
 import { harmless } from "../../values/harmless.ts";
 import { ifGiven, parseAmount, usageError } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
-import { signalOnInterrupt } from "../interrupts.ts";
+import { whenToldToDrain } from "../interrupts.ts";
 import { homeOf, projectOf } from "../project.ts";
 
 const MOST_QUEUES = 32;
@@ -58,7 +58,7 @@ async function work(flags: Flags, context: Context): Promise<ExitStatus> {
   if (config.serve?.webhook) hooks.checkWebhook(config.serve.webhook);
 
   const log = (line: string): void => output.note(`pawl: ${harmless(line)}`);
-  const stop = signalOnInterrupt(output, "Draining. Press Ctrl-C again to exit without waiting for runs.");
+  const toldToDrain = whenToldToDrain(output);
   const metrics = new Metrics();
   // Only the process that drives an execution hears its events, so a cluster's webhooks are its workers' to send.
   let webhook: Webhook | undefined;
@@ -80,7 +80,7 @@ async function work(flags: Flags, context: Context): Promise<ExitStatus> {
     const probes = port === undefined ? undefined : await serveProbes(probed, flags.host, port);
     if (json) output.jsonLine({ queues: worker.names, url: probes?.url });
     else output.print(`Working on: ${worker.names.join(", ")}${probes ? `\nHealth and metrics: ${probes.url}` : ""}`);
-    if (!stop.aborted) await new Promise((resolve) => stop.addEventListener("abort", resolve));
+    await toldToDrain;
     await worker.drain();
     if (webhook) await within(LAST_WEBHOOKS_MS, webhook.idle()).catch(() => {});
     probes?.close();
