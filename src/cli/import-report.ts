@@ -3,6 +3,7 @@ import type { ClientChange } from "../setup/import/client-changes.ts";
 import { type Edit, edited } from "../setup/import/edit.ts";
 import type { ImportReport, ServerReport } from "../setup/import/import.ts";
 import { shellQuote } from "./command-line.ts";
+import { count } from "./lines.ts";
 
 const STATES: Record<ServerReport["state"], string> = {
   ready: "",
@@ -12,15 +13,13 @@ const STATES: Record<ServerReport["state"], string> = {
   unaccepted: "not started, and it stays in its client for now",
 };
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 function serverLines(server: ServerReport): string[] {
   const { name, summary, from, state, tools = 0, error, trusted, claimedReads, proposedHints } = server;
   const origins = from.map((source) => source.client + (source.name === name ? "" : ` (as "${source.name}")`));
   const facts = [
     server.added ? "added" : "already there",
     origins.length > 0 && `from ${[...new Set(origins)].join(", ")}`,
-    STATES[state] || counted(tools, "tool"),
+    STATES[state] || count(tools, "tool"),
     trusted && "trusted",
   ];
   const dropped = [...new Set(from.flatMap((source) => source.dropped))];
@@ -33,7 +32,7 @@ function serverLines(server: ServerReport): string[] {
     dropped.length > 0 && `not carried over: ${dropped.join(", ")}`,
     !trusted &&
       claimedReads > 0 &&
-      `--trust ${name} runs unasked the ${counted(claimedReads, "tool")} that it marks read-only`,
+      `--trust ${name} runs unasked the ${count(claimedReads, "tool")} that it marks read-only`,
     proposedHints.length > 0 &&
       `--hints ${name} runs unasked those that seem only to read: ${proposedHints.join(", ")}`,
   ];

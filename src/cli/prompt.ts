@@ -1,9 +1,12 @@
 import { createInterface } from "node:readline";
+import type { Context } from "./context.ts";
 import type { Output } from "./output.ts";
 
 export interface Prompt {
   /** Gives nothing when the input ends or `signal` aborts. */
   ask(question: string, signal: AbortSignal): Promise<string | undefined>;
+  /** Anything but a yes is a no. */
+  confirm(question: string): Promise<boolean>;
   close(): void;
 }
 
@@ -14,7 +17,7 @@ export function openPrompt(output: Output): Prompt {
   reader.on("close", () => {
     ended = true;
   });
-  return {
+  const prompt: Prompt = {
     // A line typed between two questions answers neither: nobody approves what has not been shown yet.
     ask: (question, signal) =>
       new Promise((resolve) => {
@@ -29,6 +32,14 @@ export function openPrompt(output: Output): Prompt {
         signal.addEventListener("abort", finish);
         output.writeErr(`${question} `);
       }),
+    confirm: async (question) =>
+      /^y(es)?$/i.test((await prompt.ask(`${question} [y/N]:`, new AbortController().signal)) ?? ""),
     close: () => reader.close(),
   };
+  return prompt;
+}
+
+/** Whether a person is there to be asked. */
+export function canAsk({ json }: Pick<Context, "json">): boolean {
+  return !json && Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }

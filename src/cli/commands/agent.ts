@@ -5,6 +5,7 @@ import type { TextKind } from "../../setup/text-file.ts";
 import { addChoiceFlags, type ChoiceFlags, choicesOf } from "../agent/flags.ts";
 import { usageError } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
+import { canAsk } from "../prompt.ts";
 import { readStdin } from "../read-program.ts";
 import { table, toSeconds } from "../table.ts";
 
@@ -42,7 +43,7 @@ export const define: DefineCommand = (command, perform) => {
 async function run(context: Context, words: string[], flags: Flags): Promise<ExitStatus> {
   const { output, json } = context;
   const choices = choicesOf(flags);
-  const hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !json && !words.includes("-");
+  const hasPerson = canAsk(context) && !words.includes("-");
   const chore = flags.list ? "--list" : flags.remove === undefined ? undefined : "--remove";
   if (chore && words.length > 0) throw usageError(`${chore} takes no prompt.`, "Leave one of the two out.");
   if (flags.interactive && !hasPerson) {

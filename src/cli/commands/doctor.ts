@@ -2,6 +2,7 @@ import type { Diagnosis } from "../../setup/doctor/doctor.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { commandLineFor } from "../command-line.ts";
 import { type DefineCommand, EXIT } from "../context.ts";
+import { count } from "../lines.ts";
 import type { Output } from "../output.ts";
 import { table } from "../table.ts";
 
@@ -24,7 +25,7 @@ export const define: DefineCommand = (command, perform) => {
   );
 };
 
-const figure = (count: number): string => count.toLocaleString("en-US");
+const figure = (amount: number): string => amount.toLocaleString("en-US");
 
 function print(
   { files, home, manifest, connectors, tokens, findings }: Diagnosis,
@@ -61,5 +62,5 @@ function print(
     if (fix) print(`  fix: ${indented(fix)}`);
   }
   const problems = findings.filter(({ level }) => level === "problem").length;
-  print(problems === 0 ? "No problems." : `${problems} problem${problems === 1 ? "" : "s"}.`);
+  print(problems === 0 ? "No problems." : `${count(problems, "problem")}.`);
 }

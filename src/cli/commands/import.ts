@@ -5,7 +5,7 @@ import type { Client } from "../../setup/import/client.ts";
 import type { ImportRequest } from "../../setup/import/import.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
-import { openPrompt } from "../prompt.ts";
+import { canAsk, openPrompt } from "../prompt.ts";
 
 interface Options {
   apply?: boolean;
@@ -67,14 +67,12 @@ async function runImport(context: Context, names: string[], options: Options): P
     import("../import-report.ts"),
   ]);
   const clients = await clientsNamed(names);
-  const prompt = !json && !dryRun && process.stdin.isTTY && process.stderr.isTTY ? openPrompt(output) : undefined;
+  const prompt = !dryRun && canAsk(context) ? openPrompt(output) : undefined;
   const confirm: ImportRequest["confirm"] =
     prompt &&
     (async (lines, question) => {
       for (const line of lines) output.note(harmlessLine(line));
-      return /^y(es)?$/i.test(
-        (await prompt.ask(`${harmlessLine(question)} [y/N]:`, new AbortController().signal)) ?? "",
-      );
+      return prompt.confirm(harmlessLine(question));
     });
 
   const machine = machineAt(process.cwd(), process.env);

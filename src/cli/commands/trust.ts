@@ -9,7 +9,7 @@ import { acceptedText, CONFIG_FILE_NAME } from "../../setup/project.ts";
 import { STATE_FOLDER_NAME } from "../../setup/state-folder.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
-import { openPrompt } from "../prompt.ts";
+import { canAsk, openPrompt } from "../prompt.ts";
 import { table } from "../table.ts";
 
 interface Options {
@@ -108,11 +108,9 @@ async function review({ json, output }: Context, path: string, { yes }: Options)
     for (const line of contents) output.print(`  ${harmlessLine(line)}`);
     if (contents.some((line) => /\*\*\*|[(;] ?env /.test(line))) output.print(HIDDEN);
   }
-  if (!json && !yes && process.stdin.isTTY && process.stderr.isTTY) {
+  if (!yes && canAsk({ json })) {
     const prompt = openPrompt(output);
-    const answer = await prompt.ask("Accept it? [y/N]:", new AbortController().signal);
-    prompt.close();
-    if (!/^y(es)?$/i.test(answer ?? "")) return EXIT.failed;
+    if (!(await prompt.confirm("Accept it?").finally(prompt.close))) return EXIT.failed;
   }
   accept(path, text, process.env);
   if (json) output.json({ path, contents });
