@@ -1,8 +1,10 @@
 // What a person is asked about a paused execution, and what their answer decides. Nothing here does I/O.
+
 import type { ElicitRequestFormParams, ElicitRequestParams, ElicitResult } from "@modelcontextprotocol/server";
 import type { Execution, PendingAction } from "../api/execution.ts";
 import type { JsonSchema } from "../catalog/connector.ts";
 import { harmless, harmlessLine } from "../values/harmless.ts";
+import { isRecord } from "../values/is-record.ts";
 import { render } from "../values/render.ts";
 
 type Form = ElicitRequestFormParams["requestedSchema"];
@@ -153,10 +155,6 @@ function formFor(schema: JsonSchema | undefined): { form: Form; answerIn(content
 
 function isWebPage(url: string): boolean {
   return /^https?:\/\//i.test(url) && URL.canParse(url);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function isField(schema: unknown): boolean {

@@ -1,4 +1,5 @@
 // One request to a model. This is the file that loads the AI SDK.
+
 import { randomUUID } from "node:crypto";
 import {
   type AssistantContent,
@@ -9,6 +10,7 @@ import {
   type ToolSet,
   wrapLanguageModel,
 } from "ai";
+import { isRecord } from "../../values/is-record.ts";
 import type { StepAnswer, StepRequest, ToolCall } from "../model-port.ts";
 import type { Connection, Dialect } from "./dialects.ts";
 import { BrokenStream } from "./failures.ts";
@@ -41,8 +43,13 @@ function readContent(parts: ContentPart<ToolSet>[], taken: Set<string>): Pick<St
       const id = usable ? toolCallId : `call_${randomUUID().replaceAll("-", "")}`;
       taken.add(id);
       toolCalls.push({ id, name: toolName, input });
-      const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
-      content.push({ type: "tool-call", toolCallId: id, toolName, input: isObject ? input : {}, providerOptions });
+      content.push({
+        type: "tool-call",
+        toolCallId: id,
+        toolName,
+        input: isRecord(input) ? input : {},
+        providerOptions,
+      });
     }
   }
   return { message: { role: "assistant", content: JSON.parse(JSON.stringify(content)) }, toolCalls };

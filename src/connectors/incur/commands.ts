@@ -6,8 +6,8 @@ import type {
   ToolDefinition,
   ToolListing,
 } from "../../catalog/connector.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { DEFAULT_STARTUP_MS } from "../mcp/options.ts";
-import { isRecord } from "../mcp/result.ts";
 import { digest } from "../mcp/target.ts";
 import { collectTools, defineTool, isListedTool } from "../mcp/tool-list.ts";
 import { examplesOf } from "./examples.ts";

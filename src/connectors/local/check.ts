@@ -1,4 +1,5 @@
 import { PawlError } from "../../errors.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { isStandardSchema } from "./standard-schema.ts";
 import type { LocalTool } from "./tool.ts";
 
@@ -76,8 +77,4 @@ function isSchema(value: unknown): boolean {
   if (typeof value === "boolean" || isStandardSchema(value)) return true;
   // A bare shape, { to: z.string() }, would read as a JSON Schema that allows anything.
   return isRecord(value) && !Object.values(value).some(isStandardSchema);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,6 +1,6 @@
 import type { Store } from "../../journal/store.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { promptsOf } from "./prompts.ts";
-import { isRecord } from "./result.ts";
 import { digest, type Target } from "./target.ts";
 import { isListedTool, type ToolList } from "./tool-list.ts";
 

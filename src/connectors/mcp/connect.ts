@@ -1,4 +1,5 @@
 import { Client, type Transport, type VersionNegotiationOptions } from "@modelcontextprotocol/client";
+import { isRecord } from "../../values/is-record.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Era } from "./cache.ts";
 import { Connection, type Wire } from "./connection.ts";
@@ -7,7 +8,6 @@ import { type Failures, type Fate, fateOf, NotSent } from "./failure.ts";
 import { type Authorizer, HttpTransport } from "./http-transport.ts";
 import { LineTransport } from "./line-transport.ts";
 import { type HttpServer, MAX_TIMER_MS, type StdioServer } from "./options.ts";
-import { isRecord } from "./result.ts";
 import type { Roots } from "./roots.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 

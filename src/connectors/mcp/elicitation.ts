@@ -1,5 +1,5 @@
 import { type InputRequest, ToolError } from "../../catalog/connector.ts";
-import { isRecord } from "./result.ts";
+import { isRecord } from "../../values/is-record.ts";
 
 type Content = Record<string, string | number | boolean | string[]>;
 

@@ -1,7 +1,7 @@
 import { ToolError } from "../../catalog/connector.ts";
 import { messageOf } from "../../errors.ts";
+import { isRecord } from "../../values/is-record.ts";
 import type { Secrets } from "../../values/secrets.ts";
-import { isRecord } from "./result.ts";
 
 /** Thrown by a transport that is certain that the server did not get the message. */
 export class NotSent extends Error {}

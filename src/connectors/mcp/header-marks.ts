@@ -1,4 +1,4 @@
-import { isRecord } from "./result.ts";
+import { isRecord } from "../../values/is-record.ts";
 
 const MARK = "x-mcp-header";
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

@@ -10,12 +10,12 @@ import {
   type Transport,
   type TransportSendOptions,
 } from "@modelcontextprotocol/client";
+import { isRecord } from "../../values/is-record.ts";
 import type { Wire } from "./connection.ts";
 import { LoginNeeded, NotSent } from "./failure.ts";
 import { fetchOnce, fetchVia, isEventStream } from "./http-fetch.ts";
 import type { HttpServer } from "./options.ts";
 import { tapQuestions } from "./question-tap.ts";
-import { isRecord } from "./result.ts";
 import { TOO_LARGE, UNREADABLE, Unanswered } from "./unanswered.ts";
 
 const GOODBYE_MS = 1000;

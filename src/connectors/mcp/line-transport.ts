@@ -1,8 +1,8 @@
 import { isJSONRPCResponse, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import { createLineReader } from "../../environment/output/line-reader.ts";
+import { isRecord } from "../../values/is-record.ts";
 import type { Wire } from "./connection.ts";
 import { MAX_MESSAGE_BYTES } from "./options.ts";
-import { isRecord } from "./result.ts";
 import { TOO_LARGE, UNREADABLE, Unanswered } from "./unanswered.ts";
 
 const STDERR_CHARS = 64 * 1024;

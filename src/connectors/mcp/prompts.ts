@@ -1,5 +1,5 @@
 import type { Prompt } from "../../catalog/connector.ts";
-import { isRecord } from "./result.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { isListedTool as isNamed } from "./tool-list.ts";
 
 /** Keeps what is well formed in a list from a server or the cache. */

@@ -1,4 +1,4 @@
-import { isRecord } from "./result.ts";
+import { isRecord } from "../../values/is-record.ts";
 
 /** Above the largest question that a call may ask. */
 const MAX_EVENT_CHARS = 1024 * 1024;

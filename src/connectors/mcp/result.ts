@@ -1,9 +1,6 @@
 import { ToolError } from "../../catalog/connector.ts";
+import { isRecord } from "../../values/is-record.ts";
 import type { Secrets } from "../../values/secrets.ts";
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** What a program gets for a `tools/call` result. The output schema is not checked: the call has happened either way. */
 export function valueOfResult(tool: string, result: unknown, secrets: Secrets): unknown {

@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { type CallContext, InputRequired, ToolError } from "../../catalog/connector.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { accepting, questionOf } from "./elicitation.ts";
 import type { Fate } from "./failure.ts";
-import { isRecord } from "./result.ts";
 import type { Roots } from "./roots.ts";
 
 /** Rounds in a row in which no person is asked. */

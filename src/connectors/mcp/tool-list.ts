@@ -1,7 +1,7 @@
 import type { Prompt, ToolDefinition } from "../../catalog/connector.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { fateOf } from "./failure.ts";
 import { MAX_MESSAGE_BYTES } from "./options.ts";
-import { isRecord } from "./result.ts";
 
 const MAX_PAGES = 2000;
 const MAX_TOOLS = 50_000;
