@@ -35,3 +35,20 @@ export function matchesGlob(pattern: string, text: string): boolean {
   while (pattern[inPattern] === "*") inPattern++;
   return inPattern === pattern.length;
 }
+
+/** The globs that the rest of a text must fit, for `prefix` and that rest together to fit `pattern`. */
+export function remainders(pattern: string, prefix: string): string[] {
+  const glob = [...pattern];
+  let places = new Set([0]);
+  for (const character of prefix) {
+    const next = new Set<number>();
+    for (const place of places) {
+      let at = place;
+      while (glob[at] === "*") at++;
+      if (at > place) next.add(place);
+      if (glob[at] === character || glob[at] === "?") next.add(at + 1);
+    }
+    places = next;
+  }
+  return [...places].map((place) => glob.slice(place).join("")).filter(Boolean);
+}

@@ -1,6 +1,7 @@
 import type { CatalogOptions, ConnectorSummary } from "../api/catalog.ts";
 import type { ExecutionDetail } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
+import { remainders } from "../catalog/glob.ts";
 import { SKILL_PREFIX } from "../catalog/skill.ts";
 import { PawlError } from "../errors.ts";
 import type { ModelToolsOptions } from "./contract.ts";
@@ -9,21 +10,6 @@ const DEFAULT_BUDGET = 6000;
 const LEAST_BUDGET = 500;
 /** How long a tool list waits for servers that are starting. */
 const LIST_WAIT_MS = 2000;
-
-/** The globs that the rest of a path must fit, given that it starts with `prefix` and fits `glob`. */
-function remainders(glob: string, prefix: string): string[] {
-  let rests = new Set([glob]);
-  for (const character of prefix) {
-    const next = new Set<string>();
-    for (const rest of rests) {
-      if (rest.startsWith("*")) next.add(rest);
-      const [first, ...others] = rest.replace(/^\*+/, "");
-      if (first === "?" || first === character) next.add(others.join(""));
-    }
-    rests = next;
-  }
-  return [...rests].filter(Boolean);
-}
 
 /** What of a runtime one model may see and touch. */
 export class Reach {

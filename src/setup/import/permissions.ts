@@ -1,4 +1,5 @@
 // Turns a client's rules over its own names for tools into rules over one server's tools.
+import { remainders } from "../../catalog/glob.ts";
 import { escapeReferences } from "../variables.ts";
 import type { Client, Level, Permission, Verdict } from "./client.ts";
 
@@ -8,20 +9,9 @@ export interface ToolRule {
   level: Level;
 }
 
-/** The globs that the rest of a name must fit, for `prefix` and that rest together to fit `pattern`. */
-export function remainders(pattern: string, prefix: string): string[] {
-  const glob = pattern.replace(/\*+/g, "*");
-  let places = new Set([0]);
-  for (const character of prefix.split("")) {
-    const next = new Set<number>();
-    for (const place of places) {
-      if (glob[place] === "*") next.add(place);
-      const at = glob[place] === "*" ? place + 1 : place;
-      if (glob[at] === character || glob[at] === "?") next.add(at + 1);
-    }
-    places = next;
-  }
-  const rests = [...places].map((place) => glob.slice(place)).filter((rest) => rest !== "");
+/** A client's rule as globs over one server's tools, in their shortest form. */
+export function toolGlobs(pattern: string, prefix: string): string[] {
+  const rests = remainders(pattern.replace(/\*+/g, "*"), prefix);
   return rests.includes("*") ? ["*"] : rests;
 }
 
@@ -36,7 +26,7 @@ export function rulesFor(
 ): { rules: ToolRule[]; only?: string[] } {
   const prefix = client.permissions?.prefix(server) ?? "";
   const all = permissions.flatMap(({ verdict, pattern, level }) =>
-    remainders(pattern, prefix).map((rest) => ({ verdict, level, tool: escapeReferences(rest) })),
+    toolGlobs(pattern, prefix).map((rest) => ({ verdict, level, tool: escapeReferences(rest) })),
   );
   if (!client.permissions?.lastWins) return { rules: all };
 
