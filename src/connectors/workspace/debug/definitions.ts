@@ -1,35 +1,23 @@
 import type { JsonSchema, ToolDefinition } from "../../../catalog/connector.ts";
+import { about, array, flag, object, text } from "../schema-pieces.ts";
 
 const MAX_WAIT_MS = 600_000;
 /** The longest wait, and room to start an adapter and describe a stop. */
 const CALL_MS = MAX_WAIT_MS + 300_000;
 
-type Fields = Record<string, JsonSchema>;
-
-const object = (required: Fields, optional: Fields = {}): JsonSchema => ({
-  type: "object",
-  properties: { ...required, ...optional },
-  required: Object.keys(required),
-  additionalProperties: false,
-});
-const about = (description?: string): object => (description ? { description } : {});
-const text = (description?: string): object => ({ type: "string", ...about(description) });
-const given = (description?: string, maxLength = 4096): Fields[string] => ({
+const given = (description?: string, maxLength = 4096): JsonSchema => ({
   ...text(description),
   minLength: 1,
   maxLength,
 });
-const flag = (description?: string): JsonSchema => ({ type: "boolean", ...about(description) });
-const whole = (description?: string): Fields[string] => ({ type: "integer", ...about(description) });
+const whole = (description?: string): JsonSchema => ({ type: "integer", ...about(description) });
 const between = (minimum: number, maximum: number, description?: string): JsonSchema => ({
   type: "integer",
   minimum,
   maximum,
   ...about(description),
 });
-const array = (items: JsonSchema, more: object = {}): JsonSchema => ({ type: "array", items, ...more });
 const string = { type: "string" };
-const note = (description: string): JsonSchema => ({ ...text(description) });
 
 const INT = 2 ** 31 - 1;
 const session = given("From start or attach.", 200);
@@ -52,20 +40,20 @@ const placed = array(
 const streams = {
   stdout: string,
   stderr: string,
-  console: note("The debugger's own messages."),
+  console: text("The debugger's own messages."),
   truncated: flag("The middle of an output was left out."),
 };
 const reported = { session: string, state, timedOut: flag("The program is still running."), ...streams };
 const whereKnown = {
-  reason: note("Why it stopped: breakpoint, step, exception, pause, entry."),
-  description: note("Such as the exception."),
+  reason: text("Why it stopped: breakpoint, step, exception, pause, entry."),
+  description: text("Such as the exception."),
   location,
-  source: note("The lines around the location."),
+  source: text("The lines around the location."),
   stack: array(location, { description: "Innermost first; at most 20." }),
   locals: variables,
   localsOmitted: whole(),
   exitCode: whole(),
-  error: note("What went wrong with the debugger itself."),
+  error: text("What went wrong with the debugger itself."),
 };
 const report = object(reported, whereKnown);
 const firstReport = object({ ...reported, breakpoints: placed }, whereKnown);
@@ -164,7 +152,7 @@ export function defineTools(adapters: readonly string[]): ToolDefinition[] {
       openWorld: true,
       input: object({ session, expression: given("In the program's language.", 1_000_000) }, { frame, timeoutMs }),
       output: object(
-        { result: note("The value, as the debugger prints it.") },
+        { result: text("The value, as the debugger prints it.") },
         { type: string, reference, timedOut: flag("It did not finish in time, and may still be running.") },
       ),
     },

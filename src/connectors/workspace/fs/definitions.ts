@@ -1,18 +1,9 @@
 import type { JsonSchema, ToolDefinition } from "../../../catalog/connector.ts";
-
-type Properties = Record<string, JsonSchema>;
+import { array, flag, object, text } from "../schema-pieces.ts";
 
 export const DEFAULT_LIMIT = 1000;
 
-function object(required: Properties, optional: Properties = {}): JsonSchema {
-  const properties = { ...required, ...optional };
-  return { type: "object", properties, required: Object.keys(required), additionalProperties: false };
-}
-
-const text = (description: string): { type: "string"; description: string } => ({ type: "string", description });
-const flag = (description: string): JsonSchema => ({ type: "boolean", description });
 const count = (minimum: number, description: string): JsonSchema => ({ type: "integer", minimum, description });
-const array = (items: JsonSchema): JsonSchema => ({ type: "array", items });
 
 const path = { type: "string", minLength: 1, maxLength: 4096 };
 const pattern = (description: string): JsonSchema => ({ ...text(description), minLength: 1, maxLength: 10_000 });

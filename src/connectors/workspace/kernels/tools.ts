@@ -1,13 +1,11 @@
 import type { JsonSchema, ToolDefinition } from "../../../catalog/connector.ts";
 import { KERNEL_LIMITS } from "../../../workspace/kernels/limits.ts";
+import { flag, text } from "../schema-pieces.ts";
 
 const { timeoutMs, maxTimeoutMs, maxCodeLength, queueMs, startMs, graceMs } = KERNEL_LIMITS;
 
 /** The most that a cell can take: its wait, finding and starting an interpreter, its own time, and being stopped. */
 const CALL_MS = queueMs + 2 * startMs + maxTimeoutMs + 3 * graceMs;
-
-const text = (description: string): JsonSchema => ({ type: "string", description });
-const flag = (description: string): JsonSchema => ({ type: "boolean", description });
 
 const RESULT: JsonSchema = {
   type: "object",

@@ -1,20 +1,12 @@
 import type { JsonSchema, ToolDefinition } from "../../../catalog/connector.ts";
 import { LIMITS } from "../../../workspace/shell/limits.ts";
 import { SESSION_NAME } from "../../../workspace/shell/shell.ts";
-
-type Properties = Record<string, JsonSchema>;
-
-function object(required: Properties, optional: Properties = {}): JsonSchema {
-  const properties = { ...required, ...optional };
-  return { type: "object", properties, required: Object.keys(required), additionalProperties: false };
-}
+import { flag, object, text } from "../schema-pieces.ts";
 
 const string = { type: "string" };
 const integer = { type: "integer" };
 const boolean = { type: "boolean" };
-const text = (description: string): { type: "string"; description: string } => ({ type: "string", description });
 const short = (description: string): JsonSchema => ({ ...text(description), minLength: 1, maxLength: 4096 });
-const flag = (description: string): JsonSchema => ({ type: "boolean", description });
 const time = (maximum: number, description: string): JsonSchema => ({ ...integer, minimum: 1, maximum, description });
 
 const session = { ...text('Default: "main". A new name opens a new session.'), pattern: SESSION_NAME.source };
