@@ -1,18 +1,12 @@
 import { listConversations } from "../engine/conversations/heads.ts";
 import { pruneConversations, removeConversation } from "../engine/conversations/removal.ts";
 import { PawlError } from "../errors.ts";
+import { TOOL_MODES } from "../model-tools/contract.ts";
 import { Archive } from "./archive.ts";
 import { Background } from "./background.ts";
 import { Board } from "./board.ts";
 import { Choices, factsOf, oneOf } from "./choices.ts";
-import {
-  type Agent,
-  type AgentOptions,
-  type AgentSettings,
-  type Conversation,
-  type Interface,
-  TOOL_MODES,
-} from "./contract.ts";
+import type { Agent, AgentOptions, AgentSettings, Conversation, Interface } from "./contract.ts";
 import { OpenConversation } from "./conversation.ts";
 import { Questions } from "./questions.ts";
 import { agentTypes } from "./subagents.ts";

@@ -3,6 +3,7 @@ import type { Runtime } from "../api/runtime.ts";
 import type { SkillSource } from "../catalog/skill.ts";
 import type { ConversationSummary } from "../engine/conversations/heads.ts";
 import type { Store } from "../journal/store.ts";
+import type { ToolMode } from "../model-tools/contract.ts";
 import type { SessionEvent } from "../session/events.ts";
 import type { SettingsError, Snapshot } from "../session/snapshot.ts";
 import type { Effort, TerminalReason } from "../session/words.ts";
@@ -12,9 +13,8 @@ import type { ModelPort } from "./model-port.ts";
 export type { ConversationSummary };
 
 export const PERMISSION_MODES = ["ask", "accept-edits", "read-only", "allow-all"] as const;
-export const TOOL_MODES = ["code", "native", "both"] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
-export type ToolMode = (typeof TOOL_MODES)[number];
+export type { ToolMode };
 
 export interface AgentTypeSettings {
   /** Tells the model when to use it. */

@@ -1,5 +1,10 @@
 import type { Execution, ExecutionEvent } from "../api/execution.ts";
 
+export const TOOL_MODES = ["code", "native", "both"] as const;
+
+/** How a model gets a connector's tools: inside programs, one by one, or both. */
+export type ToolMode = (typeof TOOL_MODES)[number];
+
 export interface ModelTool {
   name: string;
   description: string;

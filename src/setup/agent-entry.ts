@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { TOOL_MODES } from "../model-tools/contract.ts";
 import { EFFORTS } from "../session/words.ts";
 import { MODEL_APIS, PERMISSION_MODES } from "./agent-settings.ts";
-import { MODES } from "./settings.ts";
 import { fault, filledText, flag, keys, listOf, namesTo, oneOf, text, wholeNumber } from "./shapes.ts";
 
 const HOUR_MS = 3_600_000;
@@ -40,7 +40,7 @@ export const AGENT_SHAPE = keys({
   model: filledText,
   effort: oneOf(EFFORTS),
   mode: oneOf(PERMISSION_MODES),
-  tools: oneOf(MODES),
+  tools: oneOf(TOOL_MODES),
   instructions: text,
   maxTurns: turns,
   compactAt: z.custom(

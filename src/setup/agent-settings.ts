@@ -1,4 +1,5 @@
 import type { PawlError } from "../errors.ts";
+import type { ToolMode } from "../model-tools/contract.ts";
 import type { Effort } from "../session/words.ts";
 
 export const PERMISSION_MODES = ["ask", "accept-edits", "read-only", "allow-all"] as const;
@@ -33,7 +34,7 @@ export interface AgentEntry {
   model?: string;
   effort?: Effort;
   mode?: (typeof PERMISSION_MODES)[number];
-  tools?: "code" | "native" | "both";
+  tools?: ToolMode;
   instructions?: string;
   maxTurns?: number;
   compactAt?: number;

@@ -1,11 +1,12 @@
 import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
+import { TOOL_MODES } from "../model-tools/contract.ts";
 import { AGENT_SHAPE } from "./agent-entry.ts";
 import { configError, type Origin } from "./mistake.ts";
 import { QUEUE_SHAPE } from "./queue-entry.ts";
 import { SERVE_SHAPE } from "./serve-entry.ts";
 import { SERVICE_SHAPES } from "./service-entry.ts";
-import { MODES, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 import {
   callback,
   fault,
@@ -161,7 +162,7 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openap
   retention: keys({ expireDays: days, keepDays: days, keepCount: wholeNumber(0, 1_000_000_000), automatic: flag }),
   limits: keys(limits),
   modes: z.union(
-    [namesTo(oneOf(MODES)), oneOf(MODES)],
+    [namesTo(oneOf(TOOL_MODES)), oneOf(TOOL_MODES)],
     fault("is not a mode", 'Write "code", "native" or "both", or one of them for each connector.'),
   ),
   preflight: z.union(

@@ -6,15 +6,11 @@ import type { OpenApiOptions } from "../connectors/openapi/connector.ts";
 import type { EngineParts, Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";
 import type { Limits } from "../journal/limits.ts";
+import type { ToolMode } from "../model-tools/contract.ts";
 import { type AgentConfig, type AgentEntry, layAgentOver } from "./agent-settings.ts";
 
-export const MODES = ["code", "native", "both"] as const;
-
-/** How an MCP client gets a connector's tools: inside programs, one by one, or both. */
-export type Mode = (typeof MODES)[number];
-
 /** One mode for all, or one for each connector by name, with `*` for the rest. */
-export type Modes = Mode | Readonly<Record<string, Mode>>;
+export type Modes = ToolMode | Readonly<Record<string, ToolMode>>;
 
 import type { QueueSettings } from "./queue-settings.ts";
 import { layWorkspaceOver, type WorkspaceConfig, type WorkspaceSettings } from "./workspace-settings.ts";
@@ -102,7 +98,7 @@ export interface Config {
   undo: Readonly<Record<string, Undo>>;
   retention: Retention;
   limits: Partial<Limits>;
-  modes: Readonly<Record<string, Mode>>;
+  modes: Readonly<Record<string, ToolMode>>;
   preflight: EngineParts["preflight"];
   leaseMs: number | undefined;
   /** A PostgreSQL URL, which may hold a password. */

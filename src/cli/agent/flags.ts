@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { type AgentSettings, PERMISSION_MODES, TOOL_MODES } from "../../agent/contract.ts";
+import { type AgentSettings, PERMISSION_MODES } from "../../agent/contract.ts";
+import { TOOL_MODES } from "../../model-tools/contract.ts";
 import { EFFORTS } from "../../session/words.ts";
 import { parseCount } from "../arguments.ts";
 

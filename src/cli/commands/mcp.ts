@@ -3,8 +3,8 @@ import type { Runtime } from "../../api/runtime.ts";
 import type { Connector } from "../../catalog/connector.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import type { Gateway } from "../../mcp-server/gateway.ts";
+import { TOOL_MODES, type ToolMode } from "../../model-tools/contract.ts";
 import { assemble } from "../../setup/assemble.ts";
-import { MODES, type Mode } from "../../setup/settings.ts";
 import { harmless, harmlessLine } from "../../values/harmless.ts";
 import { parseCount } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT } from "../context.ts";
@@ -16,7 +16,7 @@ import { osUser } from "../session.ts";
 import { styleFor } from "../style.ts";
 
 interface Flags {
-  mode?: Mode;
+  mode?: ToolMode;
   patience?: string;
   maxOutputTokens?: string;
 }
@@ -29,7 +29,7 @@ export const define: DefineCommand = (command, perform) => {
     .description("serve as an MCP server on stdio")
     .addOption(
       new Option("--mode <mode>", "offer all tools to programs, one by one, or both (default: as configured)").choices(
-        MODES,
+        TOOL_MODES,
       ),
     )
     .option("--patience <seconds>", "how long a call waits for a run before it replies that it goes on (default: 50)")
