@@ -130,6 +130,12 @@ test("once a server's lists are known, listing tools and prompts does not start 
   expect(server.count("start")).toBe(starts);
 });
 
+test("a mode for what is no connector is warned of, and one for the workspace's is not", async () => {
+  const project = createProject({ workspace: {}, modes: { fs: "native", bnak: "native" } });
+  const { stderr } = await project.pawl("mcp", "--config", "pawl.json");
+  expect(stderr).toBe('pawl: "modes" names "bnak", which is no connector.\n');
+});
+
 test("a mode holds for one connector, and --mode for all", async () => {
   const project = createProject({ tools: { bank: "./bank.mjs", vault: "./bank.mjs" }, modes: { vault: "native" } });
   const configured = await connect("1.x", project);

@@ -75,15 +75,15 @@ async function open(
       output.note(notice);
     }
 
-    for (const name of Object.keys(config.modes)) {
-      if (name !== "*" && !config.sources.has(name))
-        output.note(`pawl: "modes" names "${harmlessLine(name)}", which is no connector.`);
-    }
-
     let connectors: readonly Connector[] = [];
     runtime = await assemble(config, home, { executor }, (made) => {
       connectors = made;
     });
+    const known = new Set(["*", ...config.sources.keys(), ...connectors.map(({ name }) => name)]);
+    for (const name of Object.keys(config.modes)) {
+      if (!known.has(name)) output.note(`pawl: "modes" names "${harmlessLine(name)}", which is no connector.`);
+    }
+
     const gateway = createGateway(runtime, {
       version,
       connectors,
