@@ -34,6 +34,10 @@ export class PawlError extends Error {
 }
 recognizeAcrossCopies(PawlError, "PawlError");
 
+export function hasCode(thrown: unknown, ...codes: string[]): thrown is PawlError {
+  return thrown instanceof PawlError && codes.includes(thrown.code);
+}
+
 /** The text of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   if (typeof thrown === "object" && thrown !== null && "message" in thrown && typeof thrown.message === "string") {

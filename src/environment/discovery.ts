@@ -1,5 +1,5 @@
 import { posix, win32 } from "node:path";
-import { messageOf, PawlError } from "../errors.ts";
+import { hasCode, messageOf, PawlError } from "../errors.ts";
 import type { CapabilityRoot, DiscoveredRoot, TextFile } from "./capabilities.ts";
 import type { FileSystem } from "./file-system.ts";
 
@@ -156,7 +156,7 @@ async function readText(scan: Scan, path: string): Promise<TextFile | null> {
     return { path, contents };
   } catch (error) {
     if (isDisconnection(error)) throw error;
-    const isMissing = error instanceof PawlError && error.code === "not_found";
+    const isMissing = hasCode(error, "not_found");
     if (!isMissing) scan.warnings.push(`${path} is skipped: ${messageOf(error)}`);
     return null;
   }

@@ -1,4 +1,4 @@
-import { messageOf, PawlError } from "../errors.ts";
+import { hasCode, messageOf, PawlError } from "../errors.ts";
 import type { Environment } from "./environment.ts";
 
 /** An environment that has started, and a folder in it. */
@@ -24,7 +24,7 @@ const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOU
 const NO_CONNECTION_THERE = /(^|: )fetch failed: ((connect )?ECONNREFUSED|getaddrinfo (ENOTFOUND|EAI_AGAIN))\b/;
 
 export function isUnsent(error: unknown): error is PawlError {
-  return error instanceof PawlError && error.code === NOT_SENT;
+  return hasCode(error, NOT_SENT);
 }
 
 export function createVia(key: string, open: () => Promise<Place>): Via {

@@ -1,4 +1,4 @@
-import { PawlError } from "../../errors.ts";
+import { hasCode } from "../../errors.ts";
 import type { Advanced, Advancer, Work } from "../../journal/hand-off.ts";
 import { recordFromText } from "../../journal/record-text.ts";
 import { statusOf } from "../../journal/state.ts";
@@ -35,7 +35,7 @@ export function createAdvancer(desk: Desk, ownQueue: string): Advancer {
         try {
           await driven.done;
         } catch (thrown) {
-          if (thrown instanceof PawlError && thrown.code === "fenced") return "owned";
+          if (hasCode(thrown, "fenced")) return "owned";
           throw thrown;
         }
         if (statusOf(driven.drive.journal.state) !== "running") return "rested";

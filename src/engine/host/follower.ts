@@ -1,5 +1,5 @@
 import type { FollowOptions } from "../../api/runtime.ts";
-import { PawlError } from "../../errors.ts";
+import { hasCode, PawlError } from "../../errors.ts";
 import type { HandOff } from "../../journal/hand-off.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import type { Services } from "../services.ts";
@@ -75,7 +75,7 @@ export class Follower {
       await done;
       return drive.journal.state;
     } catch (thrown) {
-      if (thrown instanceof PawlError && (thrown.code === "fenced" || thrown.code === "exists")) return undefined;
+      if (hasCode(thrown, "fenced", "exists")) return undefined;
       throw thrown;
     } finally {
       listeners.delete(this.#tell);

@@ -1,6 +1,6 @@
+import { type Pending, pending } from "../../waiting.ts";
 import type { Link } from "../wire/link.ts";
 import { CODE, MAX_MESSAGE_BYTES, parseMessage, tooManyValues, WireError } from "../wire/message.ts";
-import { type Pending, pending } from "../wire/pending.ts";
 import type { Dialer } from "./dial.ts";
 
 /** The connection ended before the answer came. */

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, PawlError } from "../../errors.ts";
+import { inTime, type Pending, pending } from "../../waiting.ts";
 import type { EnvironmentStatus } from "../environment.ts";
 import { CODE, WireError } from "../wire/message.ts";
-import { type Pending, pending, within } from "../wire/pending.ts";
 import { Channel, Dropped } from "./channel.ts";
 import { type Dialer, Refusal } from "./dial.ts";
 import { type Peer, shakeHands } from "./handshake.ts";
@@ -33,6 +33,8 @@ export interface Live {
 }
 
 const HINT = "Check that its server runs, and that the address and the token are right.";
+
+const unanswered = (): Error => new Error("it did not answer in time");
 
 /** One session on a server, over as many connections as it takes. */
 export class Connection {
@@ -81,7 +83,7 @@ export class Connection {
     if (this.#live) {
       try {
         const probe = this.#live.channel.request("environment/status", {});
-        await within(this.#timing.probeMs, probe, () => new Error("it did not answer in time"));
+        await inTime(probe, this.#timing.probeMs, unanswered);
         return { state: "ready" };
       } catch (thrown) {
         if (thrown instanceof WireError && thrown.code === CODE.unknownMethod) return { state: "ready" };
@@ -114,7 +116,7 @@ export class Connection {
     this.#attempt = channel;
     try {
       const greeted = channel.open(this.#dialer).then(() => shakeHands(channel, known));
-      const peer = await within(limitMs, greeted, () => new Error("it did not answer in time"));
+      const peer = await inTime(greeted, limitMs, unanswered);
       if (!channel.isOpen) throw new Dropped("the connection was closed");
       this.#live = { channel, peer };
     } catch (thrown) {

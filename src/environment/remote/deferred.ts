@@ -1,7 +1,7 @@
 import { messageOf, PawlError } from "../../errors.ts";
+import { pending } from "../../waiting.ts";
 import type { CapabilityRoot } from "../capabilities.ts";
 import type { Environment } from "../environment.ts";
-import { pending } from "../wire/pending.ts";
 import { createRemoteEnvironment, type RemoteAddress, type RemoteOptions } from "./environment.ts";
 import { forwardWork } from "./forward.ts";
 import { createListeners } from "./listeners.ts";

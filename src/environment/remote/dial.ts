@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { messageOf, PawlError } from "../../errors.ts";
+import { pending, within } from "../../waiting.ts";
 import { variablesFor } from "../local/variables.ts";
 import { type Link, type Receiver, streamLink, webSocketLink } from "../wire/link.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/message.ts";
-import { pending } from "../wire/pending.ts";
 
 export type RemoteAddress =
   | { url: string; token?: string }
@@ -25,6 +25,7 @@ export interface Dialer {
 export class Refusal extends Error {}
 
 const EXIT_GRACE_MS = 3000;
+const LAST_WORDS_MS = 200;
 
 export function createDialer(address: RemoteAddress, beatMs: number): Dialer {
   return "url" in address ? webSocketDialer(address.url, address.token, beatMs) : commandDialer(address);
@@ -98,8 +99,7 @@ function commandDialer({ command, args = [], env }: Extract<RemoteAddress, { com
       const link = streamLink(stdout, stdin, {
         message: receiver.message,
         closed(reason) {
-          const briefly = new Promise((resolve) => setTimeout(resolve, 200));
-          void Promise.race([complained, briefly]).then(() =>
+          void within(complained, LAST_WORDS_MS).then(() =>
             receiver.closed(said.trim() ? `its command ended: ${said.trim()}` : reason),
           );
         },

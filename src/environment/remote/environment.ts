@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
+import { within } from "../../waiting.ts";
 import type { CapabilityRoot, DiscoveredRoot } from "../capabilities.ts";
 import type { Environment, EnvironmentInfo } from "../environment.ts";
 import { HEARTBEAT_MS } from "../wire/link.ts";
 import { discoveredRoot, toUri } from "../wire/paths.ts";
-import { within } from "../wire/pending.ts";
 import { Connection, type Timing } from "./connection.ts";
 import { createDialer, type RemoteAddress } from "./dial.ts";
 import { createRemoteFetch } from "./fetch.ts";
@@ -51,7 +51,7 @@ export function createRemoteEnvironment(address: RemoteAddress, options: RemoteO
   }
   async function close(): Promise<void> {
     // What is not ended now, the server ends when the session expires.
-    await within(FAREWELL_MS, sayFarewell(), () => new Error("late")).catch(() => {});
+    await within(sayFarewell(), FAREWELL_MS).catch(() => {});
     await connection.close();
   }
   let closing: Promise<void> | undefined;

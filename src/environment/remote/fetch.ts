@@ -1,12 +1,11 @@
 import { STATUS_CODES } from "node:http";
 import * as z from "zod/mini";
-import { messageOf, PawlError } from "../../errors.ts";
+import { hasCode, messageOf, PawlError } from "../../errors.ts";
+import { type Pending, pending, unlessAborted } from "../../waiting.ts";
 import { bytes, MIB, toBase64 } from "../wire/message.ts";
-import { type Pending, pending } from "../wire/pending.ts";
 import type { Connection, Follower } from "./connection.ts";
-import { unlessAborted } from "./forward.ts";
 import { parseAnswer } from "./handshake.ts";
-import { hasCode, type Requests } from "./requests.ts";
+import type { Requests } from "./requests.ts";
 
 const MAX_REQUEST_BODY = 47 * MIB;
 /** Of a body that waits for a slow reader, from a server that cannot be slowed. */

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod/mini";
-import { PawlError } from "../../errors.ts";
+import { hasCode, PawlError } from "../../errors.ts";
 import { bytes, MIB, toBase64 } from "../wire/message.ts";
 import { toUri } from "../wire/paths.ts";
 import { parseAnswer } from "./handshake.ts";
-import { hasCode, type Requests, unsupported } from "./requests.ts";
+import { type Requests, unsupported } from "./requests.ts";
 
 /** Small enough to get through a connection that keeps dropping, and not to hold up other messages. */
 const BLOCK_BYTES = 256 * 1024;

@@ -1,3 +1,4 @@
+import { unlessAborted } from "../../waiting.ts";
 import type { Environment } from "../environment.ts";
 import type { FileSystem } from "../file-system.ts";
 
@@ -15,17 +16,6 @@ export function forwardFiles(via: <T>(call: (files: FileSystem) => Promise<T>) =
     copy: (...args) => via((files) => files.copy(...args)),
     rename: (...args) => via((files) => files.rename(...args)),
   };
-}
-
-/** Stops waiting for `work` when `signal` aborts. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | null | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 /** The working methods of whichever environment `later` gives, or for `fsNow`, `now`. */

@@ -1,11 +1,11 @@
-import { PawlError } from "../../errors.ts";
+import { hasCode, PawlError } from "../../errors.ts";
 import type { ChildProcess, SpawnOptions } from "../process.ts";
 import { toUri } from "../wire/paths.ts";
 import { toSandbox } from "../wire/sandbox.ts";
 import type { Connection } from "./connection.ts";
 import type { Peer } from "./handshake.ts";
 import { createRemoteProcess, type RemoteProcess } from "./remote-process.ts";
-import { hasCode, type Requests, unsupported } from "./requests.ts";
+import { type Requests, unsupported } from "./requests.ts";
 
 export interface Processes {
   spawn(options: SpawnOptions): Promise<ChildProcess>;

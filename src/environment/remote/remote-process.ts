@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { messageOf, PawlError } from "../../errors.ts";
+import { pending } from "../../waiting.ts";
 import type { ChildProcess, SpawnOptions } from "../process.ts";
 import { MIB, toBase64, weightOf } from "../wire/message.ts";
-import { pending } from "../wire/pending.ts";
 import { createPool } from "../wire/pool.ts";
 import type { Connection } from "./connection.ts";
 import { EventOrder, outputEvent, type ProcessEvent, retained } from "./event-order.ts";

@@ -29,8 +29,6 @@ function fromWire(cause: WireError): PawlError {
   return new PawlError(code, cause.message, { hint: pawl?.hint, cause });
 }
 
-export const hasCode = (thrown: unknown, code: string): boolean => thrown instanceof PawlError && thrown.code === code;
-
 export const unsupported = (what: string): PawlError =>
   new PawlError("unsupported", `The environment's server cannot ${what}.`, { hint: '"pawl exec-server" can.' });
 

@@ -1,6 +1,6 @@
+import { type Pending, pending } from "../../waiting.ts";
 import type { OutputStream } from "../process.ts";
 import { MIB, weightOf } from "../wire/message.ts";
-import { type Pending, pending } from "../wire/pending.ts";
 
 export interface ProcessEvent {
   method: "process/output" | "process/exited" | "process/closed";

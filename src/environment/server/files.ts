@@ -1,6 +1,6 @@
 import { lstat, mkdir } from "node:fs/promises";
 import * as z from "zod/mini";
-import { PawlError } from "../../errors.ts";
+import { hasCode } from "../../errors.ts";
 import type { Environment } from "../environment.ts";
 import { bytes, invalidRequest, MAX_BLOCK_BYTES, MIB, toBase64 } from "../wire/message.ts";
 import { rootWithUris, toUri, uriPath } from "../wire/paths.ts";
@@ -139,7 +139,7 @@ export function fileMethods(environment: Environment): Record<string, Method> {
       try {
         await change(params, () => fs.remove(path, { recursive }), ["rm", recursive ? "-r" : "-d", "--", path]);
       } catch (thrown) {
-        if (params.force === false || !(thrown instanceof PawlError && thrown.code === "not_found")) throw thrown;
+        if (params.force === false || !hasCode(thrown, "not_found")) throw thrown;
       }
     }),
     "fs/copy": method({ sourcePath: uriPath, destinationPath: uriPath, recursive: z.boolean(), sandbox }, (params) => {

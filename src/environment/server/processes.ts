@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import * as z from "zod/mini";
-import { PawlError } from "../../errors.ts";
+import { hasCode } from "../../errors.ts";
 import type { Environment } from "../environment.ts";
 import type { ChildProcess, OutputStream } from "../process.ts";
 import { bytes, invalidRequest, MAX_BLOCK_BYTES, toBase64 } from "../wire/message.ts";
@@ -124,7 +124,7 @@ export function serveProcesses(environment: Environment, client: Client): Servic
       await (await hosted.child).write(chunk);
       return { status: "accepted" };
     } catch (thrown) {
-      if (thrown instanceof PawlError && thrown.code === "stdin_closed") return { status: "stdinClosed" };
+      if (hasCode(thrown, "stdin_closed")) return { status: "stdinClosed" };
       throw thrown;
     }
   }

@@ -1,7 +1,8 @@
-import { messageOf, PawlError } from "../../errors.ts";
-import { hasCode, type Patience, within } from "./deadline.ts";
+import { hasCode, messageOf, PawlError } from "../../errors.ts";
+import { pending } from "../../waiting.ts";
 import { createFrameReader, frame } from "./framing.ts";
 import { clip, read, type Shape } from "./messages.ts";
+import { type Patience, waitFor } from "./patience.ts";
 
 export const REQUEST_MS = 30_000;
 
@@ -31,16 +32,14 @@ export class DapClient {
   readonly #handlers: DapHandlers;
   readonly #link: Promise<Link>;
   readonly #waiting = new Map<number, (answer: Shape<"envelope"> | PawlError) => void>();
-  #announceEnd: (reason: PawlError) => void = () => {};
+  readonly #ending = pending<PawlError>();
   #endReason: PawlError | undefined;
   #seq = 0;
 
   /** If the link cannot be opened, requests reject with the reason. */
   constructor(open: OpenLink, handlers: DapHandlers = {}) {
     this.#handlers = handlers;
-    this.ended = new Promise((resolve) => {
-      this.#announceEnd = resolve;
-    });
+    this.ended = this.#ending.promise;
     const take = createFrameReader((message) => this.#receive(read("envelope", message)));
     this.#link = open({
       onData: (bytes) => {
@@ -64,7 +63,7 @@ export class DapClient {
     const answered = new Promise<Shape<"envelope"> | PawlError>((resolve) => this.#waiting.set(seq, resolve));
     try {
       this.#send({ seq, type: "request", command, arguments: args ?? {} });
-      const answer = await within(answered, `the adapter's answer to ${command}`, { timeoutMs, signal });
+      const answer = await waitFor(answered, `the adapter's answer to ${command}`, { timeoutMs, signal });
       if (answer instanceof PawlError) throw answer;
       if (!answer.success) throw new PawlError("debug_refused", `${command} failed: ${refusalIn(answer)}`);
       return answer.body;
@@ -112,7 +111,7 @@ export class DapClient {
     const reason = cause instanceof PawlError ? cause : new PawlError("adapter_ended", messageOf(cause), { cause });
     this.#endReason = reason;
     for (const settle of this.#waiting.values()) settle(reason);
-    this.#announceEnd(reason);
+    this.#ending.resolve(reason);
   }
 }
 

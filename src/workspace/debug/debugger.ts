@@ -1,7 +1,6 @@
 import type { Environment } from "../../environment/environment.ts";
-import { PawlError } from "../../errors.ts";
+import { hasCode, PawlError } from "../../errors.ts";
 import { type Adapter, type AdapterSettings, type Configuration, customAdapter } from "./adapters.ts";
-import { hasCode } from "./deadline.ts";
 import { openPlace, type Place } from "./place.ts";
 import { PRESETS } from "./presets.ts";
 import { DebugSession } from "./session.ts";

@@ -1,6 +1,6 @@
 import { PawlError } from "../../errors.ts";
-import type { Patience } from "./deadline.ts";
 import { clip, read, type Shape } from "./messages.ts";
+import type { Patience } from "./patience.ts";
 import type { Place } from "./place.ts";
 import type { Target } from "./target.ts";
 

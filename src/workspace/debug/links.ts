@@ -4,8 +4,8 @@ import type { Environment } from "../../environment/environment.ts";
 import { BoundedOutput } from "../../environment/output/bounded-output.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import type { LinkListener, OpenLink } from "./client.ts";
-import { atMost } from "./deadline.ts";
 import { createFrameReader, frame } from "./framing.ts";
+import { atMost } from "./patience.ts";
 import type { FromRelay, ToRelay } from "./relay/messages.ts";
 
 export interface Command {

@@ -1,8 +1,8 @@
 import { posix, win32 } from "node:path";
 import type { Environment, EnvironmentInfo } from "../../environment/environment.ts";
 import { BoundedOutput } from "../../environment/output/bounded-output.ts";
-import { PawlError } from "../../errors.ts";
-import { hasCode, within } from "./deadline.ts";
+import { hasCode, PawlError } from "../../errors.ts";
+import { waitFor } from "./patience.ts";
 
 const CAPTURE_MS = 10_000;
 
@@ -63,7 +63,7 @@ export async function openPlace(environment: Environment, givenRoot: string): Pr
           cwd: neutral,
           onOutput: (stream, bytes) => (stream === "stdout" ? output.push(bytes) : undefined),
         });
-        const code = await within(child.closed, "a command", { timeoutMs: CAPTURE_MS }).catch(async (error) => {
+        const code = await waitFor(child.closed, "a command", { timeoutMs: CAPTURE_MS }).catch(async (error) => {
           await child.kill();
           throw error;
         });

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { messageOf, PawlError } from "../../errors.ts";
+import { hasCode, messageOf, PawlError } from "../../errors.ts";
 import type { Adapter } from "./adapters.ts";
 import { REQUEST_MS } from "./client.ts";
-import { hasCode, type Patience } from "./deadline.ts";
 import { describeStop, frameId, localsOf, members, type StopView, type Variable } from "./inspect.ts";
 import { clip, read } from "./messages.ts";
+import type { Patience } from "./patience.ts";
 import type { Place } from "./place.ts";
 import type { Breakpoint, Plan, Target } from "./target.ts";
 import { Targets } from "./targets.ts";

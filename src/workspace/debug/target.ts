@@ -1,8 +1,9 @@
-import { PawlError } from "../../errors.ts";
+import { hasCode, PawlError } from "../../errors.ts";
+import { pending } from "../../waiting.ts";
 import type { Configuration } from "./adapters.ts";
 import { DapClient, type DapHandlers, type OpenLink } from "./client.ts";
-import { hasCode, type Patience, within } from "./deadline.ts";
 import { read, type Shape } from "./messages.ts";
+import { type Patience, waitFor } from "./patience.ts";
 
 export const START_MS = 60_000;
 
@@ -55,17 +56,13 @@ export class Target {
   stop: Shape<"stopped"> | undefined;
   /** It takes breakpoints from now on. */
   isConfigurable = false;
-  readonly #initialized: Promise<void>;
+  readonly #initialized = pending();
 
   constructor(open: OpenLink, handlers: Required<DapHandlers>) {
-    let announce = (): void => {};
-    this.#initialized = new Promise((resolve) => {
-      announce = resolve;
-    });
     this.client = new DapClient(open, {
       onRequest: handlers.onRequest,
       onEvent: (event, body) => {
-        if (event === "initialized") announce();
+        if (event === "initialized") this.#initialized.resolve();
         this.#track(event, body);
         handlers.onEvent(event, body);
       },
@@ -89,8 +86,8 @@ export class Target {
     for (const breakpoints of plan.breakpoints.values()) this.requireSupport(breakpoints);
     const started = this.client.request(plan.request, plan.configuration, patience);
     const ended = this.client.ended.then((reason) => Promise.reject(reason));
-    const configured = within(Promise.race([this.#initialized, ended]), "the adapter to start", patience).then(() =>
-      this.#configure(plan, patience),
+    const configured = waitFor(Promise.race([this.#initialized.promise, ended]), "the adapter to start", patience).then(
+      () => this.#configure(plan, patience),
     );
     await Promise.all([started, configured]);
   }

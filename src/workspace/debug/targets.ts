@@ -1,8 +1,9 @@
 import type { ChildProcess } from "../../environment/process.ts";
-import { messageOf, PawlError } from "../../errors.ts";
+import { hasCode, messageOf, PawlError } from "../../errors.ts";
+import { pending, within } from "../../waiting.ts";
 import { type Adapter, createDialer } from "./adapters.ts";
-import { atMost, hasCode, type Patience, within } from "./deadline.ts";
 import { read } from "./messages.ts";
+import { atMost, type Patience } from "./patience.ts";
 import type { Place } from "./place.ts";
 import { type Plan, Target } from "./target.ts";
 import { Transcript } from "./transcript.ts";
@@ -74,22 +75,16 @@ export class Targets {
     }
   }
 
-  /** Waits for a stop or the end. False if patience ran out first. */
-  async settled(patience: Patience & { timeoutMs: number }): Promise<boolean> {
-    let check = (): void => {};
-    const reached = new Promise<void>((resolve) => {
-      check = () => (this.isOver || this.current?.stop ? resolve() : undefined);
-    });
+  /** Waits for a stop or the end, or until patience runs out. */
+  async settled({ timeoutMs, signal }: Patience & { timeoutMs: number }): Promise<void> {
+    const reached = pending();
+    const check = (): void => {
+      if (this.isOver || this.current?.stop) reached.resolve();
+    };
     this.#watchers.add(check);
     check();
-    try {
-      await within(reached, "a stop", patience);
-      return true;
-    } catch {
-      return false;
-    } finally {
-      this.#watchers.delete(check);
-    }
+    await within(reached.promise, timeoutMs, signal);
+    this.#watchers.delete(check);
   }
 
   /** Ends what was launched, and lets go of what was attached to. Takes a bounded time, and never rejects. */

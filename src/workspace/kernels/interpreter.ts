@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { PawlError } from "../../errors.ts";
+import { within } from "../../waiting.ts";
 import type { KernelOptions } from "./kernel.ts";
-import { KERNEL_LIMITS, within } from "./limits.ts";
+import { KERNEL_LIMITS } from "./limits.ts";
 
 /** Prints the first argument that is a program. */
 const FIRST_PROGRAM =

@@ -1,8 +1,9 @@
 import type { Environment } from "../../environment/environment.ts";
 import { messageOf, PawlError } from "../../errors.ts";
+import { pending, within } from "../../waiting.ts";
 import { CellOutput, type Printed } from "./cell-output.ts";
 import { type Answer, KernelProcess, type Stream } from "./kernel-process.ts";
-import { KERNEL_LIMITS, within } from "./limits.ts";
+import { KERNEL_LIMITS } from "./limits.ts";
 import type { Cell, CellError, CellImage } from "./protocol.ts";
 
 export interface KernelOptions {
@@ -85,11 +86,8 @@ export abstract class Kernel {
     const { timeoutMs = KERNEL_LIMITS.timeoutMs, signal } = options;
     checkCell(code, timeoutMs);
     const earlier = this.#queue;
-    let release = (): void => {};
-    const mine = new Promise<void>((resolve) => {
-      release = resolve;
-    });
-    this.#queue = earlier.then(() => mine);
+    const mine = pending();
+    this.#queue = earlier.then(() => mine.promise);
     try {
       const turn = earlier.then(() => true);
       if (this.#waiting++ > 0 && !(await within(turn, KERNEL_LIMITS.queueMs, signal))) {
@@ -101,7 +99,7 @@ export abstract class Kernel {
       return await this.#run(code, timeoutMs, options);
     } finally {
       this.#waiting--;
-      release();
+      mine.resolve();
     }
   }
 

@@ -17,17 +17,3 @@ export const KERNEL_LIMITS = {
   maxImages: 16,
   maxImageBytes: 4 * 2 ** 20,
 } as const;
-
-/** Gives `undefined` if `work` has not settled in time, or once `signal` aborts. */
-export function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", giveUp);
-      resolve(undefined);
-    };
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : ms);
-    signal?.addEventListener("abort", giveUp);
-    work.then(resolve, reject).finally(giveUp);
-  });
-}

@@ -1,5 +1,5 @@
 import type { Environment } from "../../environment/environment.ts";
-import { PawlError } from "../../errors.ts";
+import { hasCode, PawlError } from "../../errors.ts";
 
 /** The name to start bash by there. */
 export async function findBash(environment: Environment): Promise<string> {
@@ -14,7 +14,7 @@ export async function findBash(environment: Environment): Promise<string> {
 
 /** Turns a failure to start bash into one that says what to do. */
 export function explainMissingBash(error: unknown): never {
-  if (!(error instanceof PawlError) || error.code !== "spawn_not_found") throw error;
+  if (!hasCode(error, "spawn_not_found")) throw error;
   throw new PawlError(
     "shell_unavailable",
     "The shell needs bash, which is not installed in the workspace's environment.",

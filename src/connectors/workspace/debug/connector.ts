@@ -1,6 +1,5 @@
 import { type CallContext, type Connector, ToolError, type ToolListing } from "../../../catalog/connector.ts";
-import { PawlError } from "../../../errors.ts";
-import { hasCode } from "../../../workspace/debug/deadline.ts";
+import { hasCode, PawlError } from "../../../errors.ts";
 import {
   type AttachOptions,
   Debugger,
