@@ -125,12 +125,3 @@ export class Flights {
     else this.#following.delete(id);
   }
 }
-
-/** Undefined if `work` has not settled in time. */
-export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), ms);
-  });
-  return Promise.race([work, late]).finally(() => clearTimeout(timer));
-}

@@ -6,8 +6,9 @@ import type { ExecutionEvent } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import type { ServeSettings } from "../setup/settings.ts";
+import { within } from "../waiting.ts";
 import { createApp } from "./app.ts";
-import { Flights, within } from "./flights.ts";
+import { Flights } from "./flights.ts";
 import { McpDoor, type McpOptions } from "./mcp.ts";
 import { Metrics } from "./metrics.ts";
 import { openApiOf } from "./openapi.ts";
@@ -87,16 +88,16 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
 
   async function close(): Promise<void> {
     draining.abort();
-    await within(options.drainMs, flights.drain());
+    await within(flights.drain(), options.drainMs);
     if (flights.size > 0 && !options.handsOff) log(`Executions left for the next start: ${flights.size}.`);
-    if (webhook) await within(FAREWELL_MS, webhook.idle());
+    if (webhook) await within(webhook.idle(), FAREWELL_MS);
     closing.abort();
     const closed = new Promise((resolve) => server.close(resolve));
     await mcp.close();
     await runtime.close().catch(onFault);
     await webhook?.close();
     const sweeping = setInterval(() => server.closeIdleConnections(), 20);
-    await within(FAREWELL_MS, closed);
+    await within(closed, FAREWELL_MS);
     clearInterval(sweeping);
     server.closeAllConnections();
   }

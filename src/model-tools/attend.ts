@@ -1,9 +1,8 @@
 import type { Execution, ExecutionEvent } from "../api/execution.ts";
 import type { FollowOptions, Runtime } from "../api/runtime.ts";
+import { within } from "../waiting.ts";
 import type { ModelCallContext } from "./contract.ts";
 
-/** A timer set for longer than this fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const LEAST_RECHECK_MS = 50;
 
 export interface Attendance {
@@ -12,23 +11,6 @@ export interface Attendance {
   context: ModelCallContext;
   /** Set when the call only waits for an execution that another one started. Such a call never cancels it. */
   waitsFor?: string;
-}
-
-/** What `work` gives, or undefined if the time is up or the signal aborts first. */
-async function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | undefined> {
-  let giveUp = (): void => {};
-  const over = new Promise<undefined>((resolve) => {
-    giveUp = () => resolve(undefined);
-  });
-  const timer = ms <= MAX_TIMER_MS ? setTimeout(giveUp, ms) : undefined;
-  if (signal?.aborted) giveUp();
-  signal?.addEventListener("abort", giveUp);
-  try {
-    return await Promise.race([work, over]);
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener("abort", giveUp);
-  }
 }
 
 /**

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { messageOf, PawlError } from "../../errors.ts";
+import { inTime } from "../../waiting.ts";
 import { checkTools, MODULE_SHAPE } from "./check.ts";
 import type { LocalTool } from "./tool.ts";
 
@@ -23,18 +24,13 @@ async function importModule(path: string): Promise<{ default?: unknown }> {
       hint: 'Correct its path under "tools". A relative path starts at the config file.',
     });
   }
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`it was still loading after ${LOAD_MS / 1000} s`)), LOAD_MS);
-  });
+  const late = (): Error => new Error(`it was still loading after ${LOAD_MS / 1000} s`);
   try {
-    return await Promise.race([import(pathToFileURL(path).href), late]);
+    return await inTime(import(pathToFileURL(path).href), LOAD_MS, late);
   } catch (cause) {
     const hint = /\.[cm]?ts$/.test(path)
       ? "Fix the module. Node loads TypeScript from version 22.18; on an older one, compile it to JavaScript."
       : `Run it with node to see where it fails: node ${JSON.stringify(path)}`;
     throw new PawlError("invalid_tool", `The tool module ${path} failed to load: ${messageOf(cause)}`, { hint, cause });
-  } finally {
-    clearTimeout(timer);
   }
 }

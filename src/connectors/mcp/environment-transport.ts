@@ -1,10 +1,10 @@
 import { StringDecoder } from "node:string_decoder";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import type { Environment } from "../../environment/environment.ts";
 import type { ChildProcess } from "../../environment/process.ts";
 import type { Via } from "../../environment/via.ts";
 import { messageOf } from "../../errors.ts";
+import { within } from "../../waiting.ts";
 import { NotSent } from "./failure.ts";
 import { LineTransport } from "./line-transport.ts";
 import type { StdioServer } from "./options.ts";
@@ -99,10 +99,6 @@ export class EnvironmentTransport extends LineTransport {
 
 /** False if `work` fails, as it does where the environment lacks a feature, or takes longer. */
 async function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
-  const patience = new AbortController();
-  const outcome = work.then(
-    () => true,
-    () => false,
-  );
-  return Promise.race([outcome, sleep(ms, false, { signal: patience.signal })]).finally(() => patience.abort());
+  const succeeded = work.then(() => true);
+  return (await within(succeeded, ms).catch(() => false)) ?? false;
 }

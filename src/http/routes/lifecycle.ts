@@ -1,4 +1,5 @@
 // The routes that set an execution going.
+
 import type * as z from "zod";
 import type { Execution } from "../../api/execution.ts";
 import type { DecisionOptions, RunOptions } from "../../api/runtime.ts";
@@ -6,8 +7,9 @@ import { CURSOR_HEADER } from "../../api/wire/protocol.ts";
 import * as replies from "../../api/wire/replies.ts";
 import * as requests from "../../api/wire/requests.ts";
 import { PawlError } from "../../errors.ts";
+import { within } from "../../waiting.ts";
 import { checkRepair, deciderOf, executionId, operatorsOnly, viewerOf } from "../access.ts";
-import { type Flight, within } from "../flights.ts";
+import type { Flight } from "../flights.ts";
 import { type Call, type Route, route } from "../route.ts";
 
 type Waiting = { wait?: number };
@@ -21,7 +23,7 @@ async function outcomeOf(call: Call<Waiting>, flight: Flight, defaultWait: numbe
   const { id, cursor } = await flight.accepted;
   call.headers.set(CURSOR_HEADER, String(cursor));
   call.headers.set("Location", `/v1/executions/${id}`);
-  const rested = await within((call.query.wait ?? defaultWait) * 1000, flight.rest);
+  const rested = await within(flight.rest, (call.query.wait ?? defaultWait) * 1000);
   if (rested) return rested;
   const { code, input, calls, steps, artifacts, orphaned, ...execution } = await call.runtime.show(id);
   return execution;
