@@ -1,15 +1,13 @@
 // Bundles the source into dist/. Most dependencies stay outside, and each dynamic import becomes a chunk of its own,
 // so an app loads only what it uses. With --types it also writes the declarations.
-import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { buildCommand } from "./build-command.mjs";
 import { buildDebug } from "./build-debug.mjs";
 import { buildKernels } from "./build-kernels.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
 import { buildStandIns } from "./build-stand-ins.mjs";
+import { buildTypes } from "./build-types.mjs";
 import { buildWeb } from "./build-web.mjs";
 import { inlineLibraries } from "./inline-libraries.mjs";
 import { keepCompiledCode } from "./kept-code.mjs";
@@ -56,7 +54,4 @@ const command = await buildCommand();
 writeFileSync("dist/LICENSES.txt", notices(metafile, command));
 keepCompiledCode();
 
-if (process.argv.includes("--types")) {
-  const compiler = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");
-  execFileSync(process.execPath, [compiler, "--emitDeclarationOnly"], { stdio: "inherit" });
-}
+if (process.argv.includes("--types")) buildTypes();

@@ -9,6 +9,7 @@ export type {
   SearchResults,
   ToolInfo,
   TypesOptions,
+  Unavailable,
 } from "./api/catalog.ts";
 export type {
   Artifact,
@@ -60,26 +61,47 @@ export type {
 } from "./api/session.ts";
 export {
   type CallContext,
+  type Caller,
+  type Claims,
   type Connector,
   type Credentials,
   type InputRequest,
   InputRequired,
+  type JsonSchema,
+  type Progress,
+  type Prompt,
+  type Prompts,
+  type Root,
+  type RootsProvider,
   type ToolDefinition,
   ToolError,
+  type ToolErrorDetails,
   type ToolListing,
 } from "./catalog/connector.ts";
-export type { Hints, PolicyRules, Rule, Undo } from "./catalog/rules.ts";
+export type { Condition, Hints, PolicyRules, Rule, Undo } from "./catalog/rules.ts";
 export { schemaToTypeScript } from "./catalog/types/schema-to-type.ts";
+export type { IncurOptions } from "./connectors/incur/options.ts";
 export type { LocalTool, LocalToolContext, LocalTools } from "./connectors/local/connector.ts";
+export type { StandardSchema } from "./connectors/local/tool.ts";
+export type { McpServerOptions } from "./connectors/mcp/options.ts";
 export type { OpenApiAuth, OpenApiOptions } from "./connectors/openapi/connector.ts";
 export type { CallInfo, CredentialResolver, Hooks, PolicyResolver, Retention, Verdict } from "./engine/parts.ts";
-export { PawlError } from "./errors.ts";
+export { type ErrorDetails, PawlError } from "./errors.ts";
 export type { ArtifactStore } from "./journal/artifact-store.ts";
 export type { Clock } from "./journal/clock.ts";
 export type { Failure } from "./journal/failure.ts";
 export type { Limits } from "./journal/limits.ts";
-export type { Status, Store } from "./journal/store.ts";
-export type { Executor } from "./sandbox/executor.ts";
+export type {
+  Append,
+  AppendResult,
+  IndexEntry,
+  IndexQuery,
+  NewExecution,
+  Status,
+  Store,
+  StoredDocument,
+} from "./journal/store.ts";
+export type { Delivery, Executor, Pass, PassSpec, Turn } from "./sandbox/executor.ts";
 export { normalize } from "./sandbox/normalize.ts";
 export { applyChange, type Change } from "./session/changes.ts";
 export type { SessionEvent } from "./session/events.ts";
@@ -93,3 +115,4 @@ export { createMemoryArtifactStore } from "./stores/artifacts/memory.ts";
 export { createMemoryStore } from "./stores/memory.ts";
 export { openPostgresStore, type PostgresStore, type PostgresStoreOptions } from "./stores/postgres/store.ts";
 export { decode, encode } from "./values/codec.ts";
+export type { Encoded, Json } from "./values/encoded.ts";

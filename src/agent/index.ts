@@ -1,8 +1,30 @@
+export type { SkillSource } from "../catalog/skill.ts";
+export type { ModelTool } from "../model-tools/contract.ts";
 export type { SessionEvent } from "../session/events.ts";
 export type { Snapshot } from "../session/snapshot.ts";
+export type { Effort, TerminalReason } from "../session/words.ts";
 export { createAgent } from "./agent.ts";
-export type * from "./contract.ts";
-export type * from "./model-port.ts";
+export type {
+  Agent,
+  AgentHooks,
+  AgentOptions,
+  AgentSettings,
+  AgentTypeSettings,
+  Conversation,
+  ConversationSummary,
+  Decision,
+  Interface,
+  JobSource,
+  PermissionMode,
+  Prompt,
+  PromptPart,
+  Question,
+  ToolMode,
+  TurnOptions,
+  TurnResult,
+  Update,
+} from "./contract.ts";
+export type { ModelInfo, ModelPort, StepAnswer, StepFailure, StepRequest, TokenUsage, ToolCall } from "./model-port.ts";
 export { createModels } from "./models/models.ts";
 export type { ModelSettings, ProviderSettings, RetrySettings } from "./models/settings.ts";
 export { seeThrough } from "./see-through.ts";

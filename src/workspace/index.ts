@@ -13,6 +13,7 @@ export {
 } from "../connectors/workspace/shell/connector.ts";
 export type { AdapterSettings } from "./debug/adapters.ts";
 export { DapClient, type DapHandlers, type Link, type LinkListener, type OpenLink } from "./debug/client.ts";
+export type { Patience } from "./debug/deadline.ts";
 export {
   type AdapterStatus,
   type AttachOptions,
@@ -20,13 +21,14 @@ export {
   type DebuggerOptions,
   type LaunchOptions,
 } from "./debug/debugger.ts";
-export { createRelay, stdioLink } from "./debug/links.ts";
-export type { DebugReport, DebugSession, Evaluation } from "./debug/session.ts";
+export type { Variable } from "./debug/inspect.ts";
+export { type Command, stdioLink } from "./debug/links.ts";
+export type { DebugReport, DebugSession, Evaluation, PlacedBreakpoint } from "./debug/session.ts";
 export type { Breakpoint } from "./debug/target.ts";
 export { JavaScriptKernel } from "./kernels/javascript.ts";
-export { type CellResult, type EvalOptions, Kernel, type KernelOptions } from "./kernels/kernel.ts";
+export type { CellResult, EvalOptions, Kernel, KernelOptions } from "./kernels/kernel.ts";
 export type { CellError, CellImage } from "./kernels/protocol.ts";
 export { PythonKernel } from "./kernels/python.ts";
 export type { JobInfo, JobOptions, JobReport, WaitOptions } from "./shell/job.ts";
-export { type CommandOptions, type CommandResult, FolderLost, type SessionState } from "./shell/session.ts";
+export type { CommandOptions, CommandResult, SessionState } from "./shell/session.ts";
 export { Shell, type ShellJob, type ShellOptions } from "./shell/shell.ts";

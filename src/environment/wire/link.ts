@@ -24,7 +24,7 @@ export const HEARTBEAT_MS = 5000;
 
 const textOf = (message: object | string): string => (typeof message === "string" ? message : JSON.stringify(message));
 
-/** Gives the peer up after `patience` beats in which no byte came from it. */
+/** Gives the peer up after `patience` beats in which no byte came from it. @internal */
 export function webSocketLink(
   socket: WebSocket,
   tcp: Pick<Socket, "bytesRead">,

@@ -25,7 +25,7 @@ export interface Database {
   queryAhead: Query;
   /** Runs `work` on one connection. If it throws, the connection is dropped, and any open transaction with it. */
   session<T>(work: (query: Query) => Promise<T>): Promise<T>;
-  /** A connection outside the pools, not yet made. Its user ends it with `drop`. */
+  /** A connection outside the pools, not yet made. Its user ends it with `drop`. @internal */
   client(): Client;
   /** Turns what `work` throws into a `PawlError`. */
   guard<T>(work: () => Promise<T>): Promise<T>;
@@ -57,7 +57,7 @@ const PREPARE_SESSION = `SELECT current_setting('fsync'), current_setting('serve
 
 const socketOf = (client: Client): Socket => client.connection.stream as Socket;
 
-/** Ends a connection without waiting on a server that may never answer. */
+/** Ends a connection without waiting on a server that may never answer. @internal */
 export function drop(client: Client): void {
   void client.end().catch(() => {});
   socketOf(client).destroy();
