@@ -7,12 +7,16 @@ export default defineConfig({
   test: {
     // Many tests wait on a child process, so one more than there are cores keeps them busy.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
+    globalSetup: "test/support/bundle-server.ts",
     projects: [
       {
         test: {
           name: "unit",
           include: ["src/**/*.test.ts", "test/**/*.test.ts"],
           exclude: ["test/system/**"],
+          // A worker keeps its modules, and the code compiled for them, from one file to the next.
+          isolate: false,
+          setupFiles: ["test/support/setup.ts"],
           ...patience,
         },
       },

@@ -4,7 +4,10 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { type Step, toolCall, unauthorized } from "./servers/model-api.ts";
 import { agentProject, type EditorOptions, program, startEditor, TRANSFER } from "./support/agent.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { FILESYSTEM_SERVER, printedCommand } from "./support/project.ts";
+
+runCommandsInProcess();
 
 async function inEditor(script: Step[], config: object | null = {}, options: EditorOptions = {}) {
   const project = await agentProject(script, config);
@@ -16,6 +19,7 @@ async function inEditor(script: Step[], config: object | null = {}, options: Edi
 }
 
 test("a turn shows each call inside a program, asks once, and puts only protocol on stdout", async () => {
+  runBuiltCommand();
   const code = "await bank.noisy({}); return await bank.transfer({ amount: 5 })";
   const { project, editor, prompt } = await inEditor([{ ...program(code), thinking: "Hmm." }, "Sent."]);
   expect(await prompt()).toEqual({ stopReason: "end_turn" });
@@ -131,6 +135,7 @@ test("cancel does not wait for an open permission request, and cancels the execu
 });
 
 test("another process lists a stored conversation, replays it and carries it on", async () => {
+  runBuiltCommand();
   const { project, editor, sessionId, prompt } = await inEditor([TRANSFER, "Sent.", "Five."]);
   await prompt("Send five");
   await editor.leave();
@@ -152,6 +157,7 @@ test("another process lists a stored conversation, replays it and carries it on"
 });
 
 test("after a kill in mid-write, the person is asked what happened and the effect is not repeated", async () => {
+  runBuiltCommand();
   const { project, editor, sessionId, prompt } = await inEditor([program("await bank.hang({})"), "Fine.", "Fine."]);
   prompt().catch(() => {});
   await editor.child.sees("hanging");

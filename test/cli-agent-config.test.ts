@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
 import { API_KEY } from "./servers/model-api.ts";
 import { agentProject, program, startEditor } from "./support/agent.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { FILESYSTEM_SERVER } from "./support/project.ts";
 
+runCommandsInProcess();
+
 test("the model's shell does not inherit a provider's key, under any name", async () => {
+  runBuiltCommand();
   const project = await agentProject([program('return await shell.run({ command: "env" })'), "Done."], null);
   Object.assign(project.env, { A_COPY: API_KEY, HARMLESS: "plain-value" });
   await project.pawl("agent", "Look", "--mode", "allow-all");

@@ -3,9 +3,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Step, toolCall, unauthorized } from "./servers/model-api.ts";
 import { agentProject, program, TRANSFER } from "./support/agent.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, printedCommand } from "./support/project.ts";
 
+runCommandsInProcess();
+
 test("one prompt puts the model's words on stdout, harmless, and its calls on stderr", async () => {
+  runBuiltCommand();
   const project = await agentProject([program("return await bank.balance({})"), "It is \u001b[2J100."]);
   const ended = await project.pawl("agent", "How", "much?");
   expect(ended).toMatchObject({ status: 0, stdout: "It is \\x1b[2J100.\n" });
@@ -15,7 +19,7 @@ test("one prompt puts the model's words on stdout, harmless, and its calls on st
 
 test.each([[[]], [["Sum up", "-"]]])("with the arguments %j the prompt comes from stdin, UTF-16 too", async (args) => {
   const project = await agentProject(["Read."]);
-  const child = project.start("agent", ...args);
+  const child = project.launch("agent", ...args);
   child.process.stdin.end(Buffer.from("\ufeffone\r\ntwo\r\n", "utf16le"));
   expect((await child.ended).stdout).toBe("Read.\n");
   expect(project.api.requests[0]?.last).toContain(`"${args.length > 0 ? "Sum up\\n\\n" : ""}one\\ntwo"`);

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject, printedCommand } from "./support/project.ts";
+
+runCommandsInProcess();
 
 function asking() {
   const project = createProject({ tools: { form: "./form.mjs" } });

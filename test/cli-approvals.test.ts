@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createShop, orders } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 const PROMPT = "[l]ater: ";
 const NO_GUNS = { policy: { deny: [{ tool: "shop.order", when: { item: "gun" } }] } };

@@ -2,8 +2,11 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startChild } from "./support/child.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { PAWL } from "./support/project.ts";
 import { createShop, orders } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 const READ = "const { rows } = await shop.catalogue({ rows: 20000 });";
 

@@ -1,7 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, createProject, FILESYSTEM_SERVER } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const mcpServers = {
   files: { command: FILESYSTEM_SERVER, args: ["."], trust: true },

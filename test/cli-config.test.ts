@@ -2,7 +2,10 @@ import { cpSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } fr
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startChild } from "./support/child.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, createProject, FILESYSTEM_SERVER, printedCommand, writeFile } from "./support/project.ts";
+
+runCommandsInProcess();
 
 test("init writes a config that loads, and never overwrites", async () => {
   const project = createProject(null);

@@ -2,7 +2,10 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createProject, PAWL, printedCommand } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const TRANSFER = "const { sent } = await bank.transfer({ amount: await bank.balance() }); return sent";
 
@@ -43,6 +46,7 @@ test("pasting the printed command twice does not approve the next call", async (
 });
 
 test("two approvals at once make the call once, and both see the outcome", async () => {
+  runBuiltCommand();
   const { id, json, ledger } = await pausedProject();
   for (const { status, value } of await Promise.all([json("approve", id), json("approve", id)])) {
     expect([status, value.status, value.result]).toEqual([0, "completed", 100]);

@@ -5,7 +5,10 @@ import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import type { Diagnosis } from "../src/setup/doctor/doctor.ts";
 import { PLAIN_SERVER, TEST_SERVER, withClients } from "./support/clients.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createProject, FILESYSTEM_SERVER, printedCommand } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const at = (level: string, { findings }: Diagnosis) =>
   findings.filter((finding) => finding.level === level).map(({ message, fix }) => `${message} ${fix}`);
@@ -68,6 +71,7 @@ test("it gives the fix for a login, a variable, and rules that match nothing", a
 });
 
 test("it finds a run whose process died, and then its unknown outcome", async () => {
+  runBuiltCommand();
   const { write, pawl, paste } = createProject({ tools: { fatal: "./fatal.mjs" } });
   write("fatal.mjs", 'export default { die: { run: () => process.kill(process.pid, "SIGKILL") } };');
   await pawl("run", "--yes", "-e", "await fatal.die()");

@@ -1,7 +1,10 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createShop, orders } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 const parseLines = (text: string) =>
   text
@@ -51,6 +54,7 @@ test("ending a follower leaves the execution as it is", async () => {
 });
 
 test("the command makes spans through an SDK that NODE_OPTIONS registers", async () => {
+  runBuiltCommand();
   const { pawl, write, env } = createShop();
   const sdk = pathToFileURL(createRequire(import.meta.url).resolve("@opentelemetry/sdk-trace-node"));
   write(

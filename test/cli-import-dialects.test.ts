@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { USER_CONFIG, withClients } from "./support/clients.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { PAWL } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const SECRET = "s3cr3t 'v\"`$value";
 const URL = "http://127.0.0.1:9/mcp";

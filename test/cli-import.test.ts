@@ -2,6 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PLAIN_SERVER, TEST_SERVER, USER_CONFIG, withClients } from "./support/clients.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
+
+runCommandsInProcess();
 
 const plain = (...args: string[]) => ({ command: process.execPath, args: [PLAIN_SERVER, ...args] });
 

@@ -2,8 +2,11 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createRuntime } from "../src/index.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
 import { createShop, orders } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 test("prune removes finished runs with their artifacts, and expires paused ones", async () => {
   const { run, pawl, json, folder } = createShop();

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { printedCommand } from "./support/project.ts";
 import { createShop, orders } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 const FAIL = 'throw new Error("no")';
 

@@ -1,8 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, createProject, printedCommand } from "./support/project.ts";
 import { createShop, orders } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 test("a failed run prints the command that reverts its effects, newest first and once", async () => {
   const { pawl, paste, json, ledger } = createShop();

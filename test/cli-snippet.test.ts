@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createShop } from "./support/shop.ts";
+
+runCommandsInProcess();
 
 const ORDER = "return (await shop.order({ item: input.item })).id";
 const SCHEMA = { type: "object", required: ["item"] };

@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadProject } from "../src/setup/project.ts";
 import { withClients } from "./support/clients.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
+
+runCommandsInProcess();
 
 const CONFIG = {
   mcpServers: { db: { command: "db", args: ["--token", "s3cr3t", "\u001b[2J"], env: { PW: "s3cr3t" } } },

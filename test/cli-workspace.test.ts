@@ -3,7 +3,10 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startChild } from "./support/child.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createProject, PAWL, printedCommand, scratchFolder, writeFile } from "./support/project.ts";
+
+runCommandsInProcess();
 
 type Project = ReturnType<typeof createProject>;
 
@@ -40,6 +43,7 @@ async function expectRollback(project: Project, folder: string) {
 }
 
 test("with no config, files in the working folder are changed and rolled back", async () => {
+  runBuiltCommand();
   const project = createProject(null);
   await expectRollback(project, project.folder);
 });
@@ -84,6 +88,7 @@ test("files are changed and rolled back through an exec-server on stdio", async 
 });
 
 test("over a WebSocket, the root is a path over there, and the sandbox can run there too", async () => {
+  runBuiltCommand();
   const { folder, url } = await listening();
   const workspace = { root: "app", environment: url, token: "the-token", sandbox: "environment" };
   const project = createProject({ workspace });
@@ -146,6 +151,7 @@ test("a URL in PAWL_EXEC_SERVER_URL gives that server's folder and skills, and n
 });
 
 test("a process on an exec-server does not get a copy of the server's token", async () => {
+  runBuiltCommand();
   const { url } = await listening();
   const project = createProject({ workspace: { environment: url, token: "the-token" } });
   const { stdout } = (await project.json("run", "--yes", "-e", 'return shell.run({ command: "env" })')).value.result;

@@ -1,12 +1,22 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
+
+runCommandsInProcess();
 
 function crashProject(config = {}) {
   const project = createProject({ tools: { t: "./crash.mjs" }, policy: { allow: ["*"] }, ...config });
   project.write("crash.mjs", readFileSync(new URL("support/crash-tools.mjs", import.meta.url)));
   const latest = async (): Promise<string> => (await project.json("list")).value[0].id;
-  return { ...project, latest };
+  /** The tools may kill the process that calls them, so only a command that calls none can run in this one. */
+  const apart = (...args: string[]) => project.start(...args).ended;
+  async function json(...args: string[]) {
+    if (args[0] === "show") return project.json(...args);
+    const ended = await apart(...args, "--json");
+    return { ...ended, value: JSON.parse(ended.stdout) };
+  }
+  return { ...project, pawl: apart, json, latest };
 }
 
 describe("after kill -9", () => {

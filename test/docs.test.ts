@@ -4,7 +4,10 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfigFile } from "../src/setup/config-file.ts";
 import { startChild } from "./support/child.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, createProject, FILESYSTEM_SERVER } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const pages = ["README.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)]
   .filter((page) => page.endsWith(".md"))

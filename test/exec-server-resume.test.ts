@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, subjectOf } from "../src/environment/subject.suite.ts";
-import { client, ownServer, seeded, startProxy } from "./support/exec-server.ts";
+import { client, ownServer, SEEDS, seeded, startProxy } from "./support/exec-server.ts";
 import { PAWL, scratchFolder, writeFile } from "./support/project.ts";
 
 const LOST = { code: "environment_lost" };
@@ -17,7 +17,7 @@ async function behindProxy(budget?: () => number, timing = {}) {
   return { ...subject, proxy, server };
 }
 
-test.each([1, 2, 3])("cuts at random points change no byte of output, input, files or HTTP (seed %i)", async (seed) => {
+test.each(SEEDS)("cuts at random points change no byte of output, input, files or HTTP (seed %i)", async (seed) => {
   const random = seeded(seed);
   let calm = true;
   const { proxy, start, run, fs, folder, get, environment } = await behindProxy(() =>

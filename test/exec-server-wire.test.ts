@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, isRunning, subjectOf } from "../src/environment/subject.suite.ts";
-import { client, dialPlainly, ownServer, plainClient, seeded, TOKEN } from "./support/exec-server.ts";
+import { client, dialPlainly, ownServer, plainClient, SEEDS, seeded, TOKEN } from "./support/exec-server.ts";
 import { createProject, PAWL, scratchFolder, writeFile } from "./support/project.ts";
 
 const uri = (path: string) => pathToFileURL(path).href;
@@ -157,7 +157,7 @@ function* faultyFrames(seed: number, folder: string) {
   yield `[${"{},".repeat(1_000_000)}0]`;
 }
 
-test.each([1, 2])("malformed and oversized frames each get an error, and end nothing (seed %i)", async (seed) => {
+test.each(SEEDS)("malformed and oversized frames each get an error, and end nothing (seed %i)", async (seed) => {
   const folder = scratchFolder();
   const frames = [...faultyFrames(seed, folder)];
   const oversized = "x".repeat(64 * 2 ** 20 + 1);

@@ -2,7 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { type Answer, CLIENTS, choose, connect, reference } from "./support/gateway.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const THREE = {
   mcpServers: {
@@ -79,6 +82,7 @@ describe.each(CLIENTS)("with the %s client", (version) => {
   });
 
   test("a question whose call is decided elsewhere gives way to that decision", async () => {
+    runBuiltCommand();
     const project = createProject();
     const { run } = await connect(version, project, {
       async answer(_, signal) {

@@ -6,7 +6,10 @@ import { commandLineFor } from "../src/cli/command-line.ts";
 import { loadProject } from "../src/setup/project.ts";
 import { USER_CONFIG, withClients } from "./support/clients.ts";
 import { connect, reference } from "./support/gateway.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject, PAWL, printedCommand } from "./support/project.ts";
+
+runCommandsInProcess();
 
 test("a printed approval reaches an imported server in the folder where the run began", async () => {
   const { pawl, paste, folder, home } = withClients({

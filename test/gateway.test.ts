@@ -4,7 +4,10 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { stdioServer } from "./servers/stdio.ts";
 import { CLIENTS, connect, reference } from "./support/gateway.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const SOON = { timeout: 20_000 };
 
@@ -55,6 +58,7 @@ describe.each(CLIENTS)("with the %s client", (version) => {
   });
 
   test("a run reports progress, and cancelling the request cancels it upstream", async () => {
+    runBuiltCommand();
     const server = stdioServer();
     const project = createProject({ mcpServers: { test: server.options }, policy: { allow: ["*"] } });
     const { run } = await connect(version, project);

@@ -3,8 +3,11 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROUTES } from "../src/http/routes/index.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
 import { AGENT_TOKEN, collect, serve, servedProject, TOKEN } from "./support/serve.ts";
+
+runCommandsInProcess();
 
 const TRANSFER = "return await bank.transfer({ amount: 5 })";
 const HELLO = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "1" } };

@@ -2,7 +2,10 @@ import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { createClient, type ExecutionEvent } from "../src/client/index.ts";
 import { EMPTY_SNAPSHOT } from "../src/session/snapshot.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { collect, serve, servedProject } from "./support/serve.ts";
+
+runCommandsInProcess();
 
 const TRANSFER = "return await bank.transfer({ amount: 5 })";
 
@@ -48,6 +51,7 @@ test("onEvent hears each event once across a run and its approval, and a rule ca
 });
 
 test("aborting a run's signal cancels it", async () => {
+  runBuiltCommand();
   const { operator, child } = await serve();
   const stop = new AbortController();
   const running = operator.run("await bank.wait()", { signal: stop.signal });

@@ -3,8 +3,11 @@ import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
 import { serve } from "./support/serve.ts";
+
+runCommandsInProcess();
 
 test("a request whose token is revoked while its body is on the way is refused", async () => {
   const { project, agent, url } = await serve();

@@ -6,7 +6,10 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { Metrics } from "../src/http/metrics.ts";
 import { Webhook } from "../src/http/webhook.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { collect, serve, servedProject } from "./support/serve.ts";
+
+runCommandsInProcess();
 
 const SECRET = "a secret of some length";
 
@@ -28,6 +31,7 @@ async function receiver() {
 }
 
 test("a signed message tells of a pause, again after a failure, and of an end that another process decided", async () => {
+  runBuiltCommand();
   const { url, take } = await receiver();
   const { agent, project } = await serve(servedProject({ serve: { webhook: { url, secret: SECRET } } }));
   const { id } = await agent.run("await bank.transfer({ amount: 12345.5 })");

@@ -1,11 +1,15 @@
 import { expect, test } from "vitest";
 import * as replies from "../src/api/wire/replies.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { createProject, printedCommand } from "./support/project.ts";
 import { AGENT_TOKEN, serve, servedProject, TOKEN } from "./support/serve.ts";
+
+runCommandsInProcess();
 
 const TRANSFER = "return await bank.transfer({ amount: 5 })";
 
 test("a plain client starts a run, sees it pause, approves it and reads the result", async () => {
+  runBuiltCommand();
   const { json, project } = await serve();
   const started = await json("POST /v1/executions", AGENT_TOKEN, { code: TRANSFER, description: "pay" });
   const path = `/v1/executions/${started.body.id}`;
@@ -175,6 +179,7 @@ test("an operator answers a tool's question, and the run goes on with the answer
 });
 
 test("the console's files are served with no token, each with its type, and no other file is", async () => {
+  runBuiltCommand();
   const { request } = await serve();
   const types = { "/": "text/html", "/console.js": "javascript", "/console.css": "text/css", "/icon.svg": "image/svg" };
   for (const [path, type] of Object.entries(types)) {

@@ -1,7 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startHttpServer } from "./servers/http.ts";
 import { stdioServer } from "./servers/stdio.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { createProject } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const policy = { allow: ["*"] };
 

@@ -2,7 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bodyOf, type Handler, json, only, serve } from "../src/connectors/openapi/fixtures/service.ts";
+import { runBuiltCommand, runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, createProject } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const page = readFileSync(join(CHECKOUT, "docs/openapi.md"), "utf8");
 const example = (language: string) => String(page.split(`\`\`\`${language}\n`)[1]?.split("```")[0]);
@@ -19,6 +22,7 @@ async function shop(handle: Handler) {
 }
 
 test("the documented program reads unasked, and writes once it is approved, with a token and a key", async () => {
+  runBuiltCommand();
   const project = await shop((response, { method }) =>
     method === "GET" ? json(response, { error: "none" }, 404) : json(response, { id: "o1" }, 201),
   );

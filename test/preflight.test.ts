@@ -1,7 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { expect, test, vi } from "vitest";
 import { startChild } from "./support/child.ts";
+import { runCommandsInProcess } from "./support/in-process.ts";
 import { CHECKOUT, createProject } from "./support/project.ts";
+
+runCommandsInProcess();
 
 const tools = { tools: { t: "./t.mjs" } };
 const MODULE = "export default { write: { run: () => 1 } };";

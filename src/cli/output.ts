@@ -57,9 +57,9 @@ function openChannel(stream: NodeJS.WriteStream): Channel {
 }
 
 /** Takes stdout for the command's own report. From here on, what a local tool prints goes to stderr, made harmless. */
-export function claimOutput(): Output {
-  const out = openChannel(process.stdout);
-  const err = openChannel(process.stderr);
+export function claimOutput({ stdout, stderr }: Record<"stdout" | "stderr", NodeJS.WriteStream> = process): Output {
+  const out = openChannel(stdout);
+  const err = openChannel(stderr);
 
   const divert = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
     err.write(harmless(typeof chunk === "string" ? chunk : Buffer.from(chunk).toString()));
@@ -67,7 +67,7 @@ export function claimOutput(): Output {
     if (typeof callback === "function") process.nextTick(callback);
     return true;
   };
-  for (const stream of [process.stdout, process.stderr]) {
+  for (const stream of [stdout, stderr]) {
     stream.write = divert;
     // Or the console would colour values, and its colours would be shown as escapes.
     stream.getColorDepth = () => 1;
@@ -79,13 +79,13 @@ export function claimOutput(): Output {
   return {
     print: (line) => out.write(`${line}\n`),
     note: (line) => err.write(`${line}\n`),
-    json: (value) => writeJson(value, process.stdout.isTTY ? 2 : undefined),
+    json: (value) => writeJson(value, stdout.isTTY ? 2 : undefined),
     jsonLine: (value) => writeJson(value),
     keepPace: async () => (await out.drain()) === undefined,
     writeOut: out.write,
     writeErr: err.write,
-    printStyle: styleFor(process.stdout, process.env),
-    noteStyle: styleFor(process.stderr, process.env),
+    printStyle: styleFor(stdout, process.env),
+    noteStyle: styleFor(stderr, process.env),
     async flush() {
       const failure = await out.drain();
       // A reader that stops early, as `head` does, has all that it wants.

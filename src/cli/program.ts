@@ -49,7 +49,6 @@ type Launch = Pick<Context, "executor" | "script">;
 /** Ends the process, since a tool may have left a timer or a socket open. */
 export async function runCommandLine(args: readonly string[], launch: Launch): Promise<never> {
   const output = claimOutput();
-  const json = args.includes("--json");
   // A local tool runs in this process, and can throw from a callback. The journal lets `resume` carry on.
   const stray = new Promise<never>((_, reject) => {
     process.on("uncaughtException", (cause) => {
@@ -57,10 +56,16 @@ export async function runCommandLine(args: readonly string[], launch: Launch): P
       reject(new PawlError("uncaught_exception", `Uncaught exception: ${messageOf(cause)}`, { hint, cause }));
     });
   });
-  const status = await Promise.race([dispatch(args, launch, output, json), stray]).catch((thrown: unknown) =>
-    reportError(thrown, output, json),
+  const status = await Promise.race([runCommand(args, launch, output), stray]).catch((thrown: unknown) =>
+    reportError(thrown, output, args.includes("--json")),
   );
   process.exit((await output.flush()) ? status : EXIT.failed);
+}
+
+/** As `runCommandLine`, but it leaves the process and its streams alone. */
+export function runCommand(args: readonly string[], launch: Launch, output: Output): Promise<ExitStatus> {
+  const json = args.includes("--json");
+  return dispatch(args, launch, output, json).catch((thrown: unknown) => reportError(thrown, output, json));
 }
 
 async function dispatch(args: readonly string[], launch: Launch, output: Output, json: boolean): Promise<ExitStatus> {

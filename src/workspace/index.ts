@@ -13,7 +13,7 @@ export {
 } from "../connectors/workspace/shell/connector.ts";
 export type { AdapterSettings } from "./debug/adapters.ts";
 export { DapClient, type DapHandlers, type Link, type LinkListener, type OpenLink } from "./debug/client.ts";
-export type { Patience } from "./debug/deadline.ts";
+export type { Patience } from "./debug/patience.ts";
 export {
   type AdapterStatus,
   type AttachOptions,

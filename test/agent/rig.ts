@@ -11,6 +11,7 @@ import type { Snapshot } from "../../src/session/snapshot.ts";
 import { createRuntime, type RuntimeOptions } from "../../src/setup/create-runtime.ts";
 import { createMemoryStore } from "../../src/stores/memory.ts";
 import { type Reply, startModelApi, toolCall } from "../servers/model-api.ts";
+import { sharedExecutor } from "../support/executor.ts";
 
 export const CLAUDE = "anthropic/claude-sonnet-4-5";
 export const MODELS = [CLAUDE, "openai/gpt-5", "ollama/qwen3"];
@@ -67,7 +68,13 @@ export async function rig(
     slow: { readOnly: true, run: (_: unknown, { signal }: { signal: AbortSignal }) => once(signal, "abort") },
   };
   const store = options.store ?? createMemoryStore();
-  const runtime = await createRuntime({ store, tools: { bank }, policy: { deny: ["bank.close"] }, ...parts });
+  const runtime = await createRuntime({
+    store,
+    executor: sharedExecutor,
+    tools: { bank },
+    policy: { deny: ["bank.close"] },
+    ...parts,
+  });
   const models = createModels({ env: api.env, model: CLAUDE, retry: { baseDelayMs: 1, maxRetries: 2 } });
   const agent = createAgent({ runtime, store, models, ...options });
   onTestFinished(async () => {

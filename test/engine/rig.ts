@@ -1,4 +1,4 @@
-import { afterAll, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import type { Runtime } from "../../src/api/runtime.ts";
 import type { Connector } from "../../src/catalog/connector.ts";
 import { createLocalConnector, type LocalTools } from "../../src/connectors/local/connector.ts";
@@ -8,9 +8,8 @@ import type { Store } from "../../src/journal/store.ts";
 import { createWorkerExecutor } from "../../src/sandbox/worker-executor.ts";
 import { createMemoryStore } from "../../src/stores/memory.ts";
 
-/** One worker for a whole test file, so that neighbours really share it. */
+/** One worker for all tests, so that neighbours really share it. Idle, it keeps no process alive. */
 export const executor = createWorkerExecutor({ workers: 1 });
-afterAll(() => executor.close());
 
 export type RigOptions = Partial<EngineParts> & { tools?: Record<string, LocalTools> };
 

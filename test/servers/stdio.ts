@@ -1,8 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 
 /** Prepares `stdio.mjs`, which lists the settings, for the current test. `configure` holds from the next start on. */
 export function stdioServer(settings: object = {}) {
@@ -13,7 +12,7 @@ export function stdioServer(settings: object = {}) {
   writeFileSync(ledger, "");
   configure(settings);
   return {
-    options: { command: process.execPath, args: [fileURLToPath(new URL("stdio.mjs", import.meta.url)), file] },
+    options: { command: process.execPath, args: [inject("stdioServerFile"), file] },
     configure,
     /** How often the server has noted this line: `start`, `call NAME` or `cancelled`. */
     count: (line: string): number =>

@@ -2,8 +2,7 @@ import { PassThrough, Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
 import { onTestFinished } from "vitest";
 import { type Step, startModelApi, toolCall } from "../servers/model-api.ts";
-import { startChild } from "./child.ts";
-import { createProject, PAWL } from "./project.ts";
+import { createProject, launchPawl } from "./project.ts";
 
 export const program = (code: string) => toolCall("run_code", { code, description: "a program" });
 export const TRANSFER = program("return await bank.transfer({ amount: 5 })");
@@ -26,7 +25,7 @@ export interface EditorOptions {
 
 /** The SDK's own client, on `pawl acp` started outside the project. */
 export async function startEditor(project: Project, { permit = () => "once", fill }: EditorOptions = {}) {
-  const child = startChild(process.execPath, [PAWL, "acp"], { cwd: project.root, env: project.env });
+  const child = launchPawl(["acp"], { cwd: project.root, env: project.env });
   const updates: acp.SessionUpdate[] = [];
   const asked: acp.RequestPermissionRequest[] = [];
   const input = new PassThrough();

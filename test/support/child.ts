@@ -19,6 +19,10 @@ export interface Child {
 export function startChild(command: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }): Child {
   const child = spawn(command, args, options);
   onTestFinished(() => void child.kill("SIGKILL"));
+  return watchChild(child);
+}
+
+export function watchChild(child: ChildProcessWithoutNullStreams): Child {
   child.stdin.on("error", () => {});
 
   const texts = { stdout: "", stderr: "" };

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
+import { inject } from "vitest";
 import { CHECKOUT, createProject, writeFile } from "./project.ts";
 
-export const TEST_SERVER = { command: process.execPath, args: [join(CHECKOUT, "test/servers/stdio.mjs")] };
+export const TEST_SERVER = { command: process.execPath, args: [inject("stdioServerFile")] };
 
 /** Its tools make no claims. It writes $TOKEN to the file that its argument names. */
 export const PLAIN_SERVER = join(CHECKOUT, "test/servers/unannotated.mjs");

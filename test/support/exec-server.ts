@@ -49,6 +49,9 @@ export function client(address: string | RemoteAddress, options?: RemoteOptions)
   return environment;
 }
 
+/** PAWL_WIRE_SEEDS=20 tries more cuts and faulty frames than a routine run has time for. */
+export const SEEDS = Array.from({ length: Number(process.env.PAWL_WIRE_SEEDS ?? 1) }, (_, index) => index + 1);
+
 /** Numbers below `limit`, the same for the same seed. */
 export function seeded(seed: number) {
   let state = Math.imul(seed, 0x9e3779b1);

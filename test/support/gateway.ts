@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
+import { createInterface } from "node:readline";
+import { Client, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -9,6 +10,8 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
+import type { Child } from "./child.ts";
+import { startInProcess } from "./in-process.ts";
 import { CHECKOUT, type createProject, PAWL } from "./project.ts";
 
 export const CLIENTS = ["1.x", "2.x"] as const;
@@ -40,6 +43,22 @@ export interface CallOptions {
   onprogress?(progress: { progress: number; message?: string }): void;
 }
 
+/** The SDKs' own stdio transports can only reach a process that they start. */
+function transportTo({ process: { stdin, stdout }, ended }: Child): Transport {
+  const transport: Transport = {
+    async start() {
+      createInterface(stdout).on("line", (line) => transport.onmessage?.(JSON.parse(line)));
+      void ended.then(() => transport.onclose?.());
+    },
+    send: async (message) => void stdin.write(`${JSON.stringify(message)}\n`),
+    async close() {
+      stdin.end();
+      await ended;
+    },
+  };
+  return transport;
+}
+
 /** Starts `pawl mcp` in a project under an SDK client: 1.x speaks 2025-11-25, and 2.x speaks 2026-07-28. */
 export async function connect(
   version: (typeof CLIENTS)[number],
@@ -48,6 +67,7 @@ export async function connect(
 ) {
   const command = { command: process.execPath, args: [PAWL, "mcp", ...args], cwd: folder };
   const launch = { ...command, env: env as Record<string, string>, stderr: "ignore" as const };
+  const here = startInProcess(PAWL, ["mcp", ...args], { cwd: folder, env });
   const info = { name: "test", version: "1.0.0" };
   const capabilities = { ...(answer && { elicitation: {} }), ...(roots && { roots: {} }) };
   const asked: Elicited[] = [];
@@ -64,7 +84,7 @@ export async function connect(
     if (answer) old.setRequestHandler(ElicitRequestSchema, ({ params }, { signal }) => ask(params, signal));
     if (roots) old.setRequestHandler(ListRootsRequestSchema, listRoots);
     old.setNotificationHandler(ToolListChangedNotificationSchema, () => void heard.listChanged++);
-    await old.connect(new OldTransport(launch));
+    await old.connect(here ? transportTo(here) : new OldTransport(launch));
     client = old;
   } else {
     const current = new Client(info, {
@@ -74,7 +94,7 @@ export async function connect(
     });
     if (answer) current.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) => ask(params, mcpReq.signal));
     if (roots) current.setRequestHandler("roots/list", listRoots);
-    await current.connect(new StdioClientTransport(launch));
+    await current.connect(here ? transportTo(here) : new StdioClientTransport(launch));
     client = current;
   }
   onTestFinished(() => client.close());

@@ -13,10 +13,16 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { type Child, type Ended, startChild } from "./child.ts";
+import { startInProcess } from "./in-process.ts";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 export const PAWL = join(CHECKOUT, "dist/pawl.js");
 export const FILESYSTEM_SERVER = join(CHECKOUT, "node_modules/.bin/mcp-server-filesystem");
+
+/** Starts the command: in this process if the test's file has asked for that, and as built otherwise. */
+export function launchPawl(args: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): Child {
+  return startInProcess(PAWL, args, place) ?? startChild(process.execPath, [PAWL, ...args], place);
+}
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder(): string {
@@ -32,7 +38,7 @@ export function writeFile(path: string, content: string | Uint8Array): string {
 }
 
 /**
- * A project folder with its own home folder and environment, for running the built command. `bank` is the tools of
+ * A project folder with its own home folder and environment, for running the command. `bank` is the tools of
  * ledger-tools.mjs, and `config` is laid over that; `null` leaves out the config file.
  */
 export function createProject(config: object | null = {}) {
@@ -46,18 +52,21 @@ export function createProject(config: object | null = {}) {
   if (config) write("pawl.json", JSON.stringify({ tools: { bank: "./bank.mjs" }, ...config }, null, 2));
 
   const start = (...args: string[]): Child => startChild(process.execPath, [PAWL, ...args], { cwd: folder, env });
+  const launch = (...args: string[]): Child => launchPawl(args, { cwd: folder, env });
   function finish(child: Child): Promise<Ended> {
     child.process.stdin.end();
     return child.ended;
   }
-  const pawl = (...args: string[]) => finish(start(...args));
+  const pawl = (...args: string[]) => finish(launch(...args));
 
   return {
     root,
     folder,
     env,
     write,
+    /** Always a process of its own. */
     start,
+    launch,
     pawl,
     /** Runs with --json, and parses stdout. */
     async json(...args: string[]) {

@@ -14,9 +14,9 @@ export function servedProject(config: object = {}): Project {
   return project;
 }
 
-/** Starts the built server, which is killed when the test ends. */
+/** Starts the server, which ends with the test. */
 export async function serve(project: Project = servedProject(), port: string = "0") {
-  const child = project.start("serve", "--port", port, "--json");
+  const child = project.launch("serve", "--port", port, "--json");
   const { url, console: link } = await new Promise<{ url: string; console: string }>((resolve, reject) => {
     child.process.stdout.once("data", (line) => resolve(JSON.parse(line)));
     void child.ended.then(({ stderr }) => reject(new Error(stderr)));

@@ -9,6 +9,8 @@ const HERE = join(import.meta.dirname, "conformance");
 const NODE = join(HERE, "node_modules/node/bin/node");
 const SUITE = join(HERE, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
 const CLIENT = "node_modules/.cache/client.mjs";
+/** The suite starts once for each scenario, so its compiled code is kept. */
+const env = { PATH: process.env.PATH, NODE_COMPILE_CACHE: join(HERE, "node_modules/.cache/compiled") };
 
 installPeers(HERE);
 buildSync({
@@ -20,7 +22,7 @@ buildSync({
   banner: { js: 'import { createRequire as from } from "node:module"; const require = from(import.meta.url);' },
 });
 
-const listed = execFileSync(NODE, [SUITE, "list", "--client"], { encoding: "utf8" });
+const listed = execFileSync(NODE, [SUITE, "list", "--client"], { encoding: "utf8", env });
 const scenarios = Array.from(listed.matchAll(/^ {2}- (\S+) \[(.+)\]$/gm), ([, name = "", revisions = ""]) => ({
   name,
   revisions: revisions.split(","),
@@ -46,7 +48,7 @@ async function passes(name: string, revision: string): Promise<void> {
     revision,
   ];
   const { failed, output } = await new Promise<{ failed: boolean; output: string }>((resolve) => {
-    execFile(NODE, args, { cwd: HERE }, (error, stdout, stderr) =>
+    execFile(NODE, args, { cwd: HERE, env }, (error, stdout, stderr) =>
       resolve({ failed: error !== null, output: stdout + stderr }),
     );
   });

@@ -32,6 +32,7 @@ async function host(folder) {
     bundle: true,
     splitting: true,
     packages: "external",
+    loader: { ".sh": "text" },
     format: "esm",
     platform: "node",
   });

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -11,9 +11,17 @@ export const AGENT_TOKEN = "an-agent-token-for-the-console-tests";
 
 let browser: Browser;
 
+/** The headless shell is the same engine with no windows around it, which for short tests are most of the cost. */
+function findChromium(): string {
+  const search = "command -v chromium-headless-shell || command -v chromium";
+  const path = spawnSync("sh", ["-c", search], { encoding: "utf8" }).stdout.trim();
+  if (!path) throw new Error("Chromium is needed: install the package chromium-headless-shell, or set $CHROMIUM.");
+  return path;
+}
+
 export function useChromium(): void {
   beforeAll(async () => {
-    const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+    const executablePath = process.env.CHROMIUM ?? findChromium();
     // It resolves no name, so it can reach nothing but the server.
     browser = await chromium.launch({
       executablePath,
