@@ -24,13 +24,13 @@ const KINDS = new Map<string, ToolKind>([
   ["fs.remove", "delete"],
 ]);
 
-export interface Call {
+interface Call {
   tool: string;
   input: unknown;
   title?: string;
 }
 
-export interface Files {
+interface Files {
   root: string | undefined;
   /** False for a call of long ago: the file no longer shows what it replaced. */
   current: boolean;

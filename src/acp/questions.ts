@@ -17,7 +17,7 @@ export interface Editor {
   capabilities: ClientCapabilities;
 }
 
-export interface Asking extends Editor {
+interface Asking extends Editor {
   sessionId: string;
   call: ToolCall;
   action: PendingAction;

@@ -29,7 +29,7 @@ const CAPABILITIES: InitializeResponse["agentCapabilities"] = {
   sessionCapabilities: { list: {}, resume: {}, close: {}, delete: {} },
 };
 
-export interface AcpOptions {
+interface AcpOptions {
   open: OpenHost;
   version: string;
   /** The folder whose conversations are listed when a client names none. */

@@ -16,9 +16,9 @@ const BUILT_IN = [
 ] as const;
 
 export type BuiltIn = (typeof BUILT_IN)[number]["name"];
-export type Command = { name: BuiltIn; rest: string } | { skill: Skill; rest: string };
+type Command = { name: BuiltIn; rest: string } | { skill: Skill; rest: string };
 
-export interface Commands {
+interface Commands {
   list: SlashCommand[];
   skills: Skill[];
   warnings: readonly string[];

@@ -184,5 +184,3 @@ export interface Agent {
   /** Closes its open conversations. */
   close(): Promise<void>;
 }
-
-export type CreateAgent = (options: AgentOptions) => Agent;

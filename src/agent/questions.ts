@@ -10,7 +10,7 @@ import { modeApproves } from "./modes.ts";
 const MAX_TRIES = 5;
 const DEFER: Decision = { type: "defer" };
 
-export interface Pause {
+interface Pause {
   execution: Execution;
   /** The key of the model's call. */
   key: string;

@@ -12,7 +12,7 @@ const REPLY_TOKENS = { least: 500, most: 6000, shareOfWindow: 1 / 8 };
 /** A server that has not listed its tools by then has none in a narrowed scope, until the next step. */
 const LIST_WAIT_MS = 2000;
 
-export interface Toolset extends ModelTools {
+interface Toolset extends ModelTools {
   /** For a narrowed scope: whether this `connector.tool` is outside it. */
   bars(tool: string): boolean;
 }

@@ -28,7 +28,7 @@ export interface CodeModeOutput extends Pick<ModelReply, "content" | "isError"> 
   callCount: number;
 }
 
-export type ModelOutput = Awaited<ReturnType<NonNullable<Tool["toModelOutput"]>>>;
+type ModelOutput = Awaited<ReturnType<NonNullable<Tool["toModelOutput"]>>>;
 
 export function modelOutputOf({ content, isError }: Pick<ModelReply, "content" | "isError">): ModelOutput {
   if (content.every((block) => block.type === "text")) {

@@ -17,7 +17,7 @@ interface Wrapped {
   definition: ToolDefinition;
 }
 
-export interface WrappedTools {
+interface WrappedTools {
   connector: Connector;
   /** Tools run unasked, unless their `needsApproval` is true. */
   policy: Required<Pick<PolicyRules, "allow" | "ask">>;

@@ -7,7 +7,7 @@ import { describeFaults } from "./argument-faults.ts";
 import type { JsonSchema, ToolDefinition } from "./connector.ts";
 import { normalizeSchema } from "./schema-dialects.ts";
 
-export interface ArgumentCheck {
+interface ArgumentCheck {
   /** One short line for each fault. The call may go ahead when there is none. */
   faults: string[];
   /** Why the arguments went unchecked. */

@@ -26,7 +26,7 @@ export function closing<T extends Connector>(connector: T): T {
 type Call = [tool: string, args: unknown];
 
 /** A fresh connector, and calls to it that behave in known ways. */
-export interface ConnectorSubject {
+interface ConnectorSubject {
   connector: Connector;
   /** A call of a `readOnly` tool whose result holds the text. */
   echo(text: string): Call | Promise<Call>;

@@ -2,7 +2,7 @@ import type { JsonSchema } from "./connector.ts";
 
 type Keywords = Record<string, unknown>;
 
-export interface NormalSchema {
+interface NormalSchema {
   schema: JsonSchema;
   /** Draft 2019-09 reads everything older once it is normalized. 2020-12 gave `items` another meaning. */
   draft: "2019-09" | "2020-12";

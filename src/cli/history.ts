@@ -7,7 +7,7 @@ const VALUE_SHOWN = 160;
 const NOTHING = brief(undefined, VALUE_SHOWN);
 
 /** One line for a value, which may be an artifact and then is absent. `name` is what `artifact` reads it by. */
-export type ShowValue = (value: unknown, name: string) => string;
+type ShowValue = (value: unknown, name: string) => string;
 
 export function valueShower({ artifacts }: ExecutionDetail): ShowValue {
   const sizes = new Map(artifacts.map(({ name, bytes }) => [name, bytes]));

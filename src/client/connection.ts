@@ -13,7 +13,7 @@ export interface ClientOptions {
   fetch?: typeof fetch;
 }
 
-export interface Sending {
+interface Sending {
   query?: object;
   body?: object;
   signal?: AbortSignal;

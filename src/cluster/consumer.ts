@@ -8,7 +8,7 @@ const RETRY_MS = 250;
 /** The lease is cut in this many parts, for the stall check and for looking again at an execution that is owned. */
 const LOOKS_A_LEASE = 5;
 
-export interface ConsumerOptions {
+interface ConsumerOptions {
   queue: string;
   concurrency: number;
   leaseMs: number;

@@ -10,7 +10,7 @@ export interface Tally {
   faults: number;
 }
 
-export interface Readings extends Tally {
+interface Readings extends Tally {
   driving: number;
   concurrency: number;
   draining: boolean;

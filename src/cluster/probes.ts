@@ -6,7 +6,7 @@ import type { ClusterWorker } from "./worker.ts";
 
 type Probed = Pick<ClusterWorker, "health" | "metrics">;
 
-export interface Probes {
+interface Probes {
   url: string;
   close(): void;
 }

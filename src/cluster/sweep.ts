@@ -5,7 +5,7 @@ import type { Queues } from "./queues.ts";
 /** Sweeping a long backlog takes at most one part in this many of a worker's time. */
 const REST_FACTOR = 20;
 
-export interface SweepOptions {
+interface SweepOptions {
   advancer: Advancer;
   queues: Queues;
   names: readonly string[];

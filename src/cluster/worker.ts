@@ -11,7 +11,7 @@ const PROBE_MS = 2000;
 /** An outage fails every job and every look, so each kind of fault is told once in this long. */
 const QUIET_MS = 10_000;
 
-export interface WorkerOptions {
+interface WorkerOptions {
   /** The queues that it takes from. */
   names: readonly string[];
   concurrency: number;

@@ -10,7 +10,7 @@ import type { Route, Services } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import type { Authenticate } from "./tokens.ts";
 
-export interface AppOptions extends ServeSettings {
+interface AppOptions extends ServeSettings {
   maxBodyBytes: number;
   authenticate: Authenticate;
   /** The folder of the console's files. */

@@ -18,7 +18,7 @@ import { takeOverOrphans } from "./takeover.ts";
 import type { Authenticate } from "./tokens.ts";
 import { checkWebhook, Webhook, type WebhookOptions } from "./webhook.ts";
 
-export interface ServerOptions extends ServeSettings, Pick<McpOptions, "gateway"> {
+interface ServerOptions extends ServeSettings, Pick<McpOptions, "gateway"> {
   version: string;
   /** Makes the runtime, which the server then owns. `observer` is to hear all its events. */
   open(observer: (event: ExecutionEvent) => void): Promise<Runtime>;
@@ -32,7 +32,7 @@ export interface ServerOptions extends ServeSettings, Pick<McpOptions, "gateway"
   log(line: string): void;
 }
 
-export interface RunningServer {
+interface RunningServer {
   url: string;
   /** Refuses new runs, lets the others come to rest within `drainMs`, and leaves what is left for the next start. */
   close(): Promise<void>;

@@ -5,7 +5,7 @@ import type { Flights } from "./flights.ts";
 const PAGE = 200;
 const SET_ASIDE_MS = 600_000;
 
-export interface TakeoverOptions {
+interface TakeoverOptions {
   runtime: Runtime;
   flights: Flights;
   maxRuns: number;

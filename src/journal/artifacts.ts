@@ -4,10 +4,10 @@ import type { Encoded } from "../values/encoded.ts";
 import type { ArtifactStore } from "./artifact-store.ts";
 
 /** A value longer than this is kept outside the journal. */
-export const ARTIFACT_THRESHOLD_BYTES = 1_000_000;
+const ARTIFACT_THRESHOLD_BYTES = 1_000_000;
 const PREVIEW_LENGTH = 300;
 
-export interface ArtifactReference {
+interface ArtifactReference {
   hash: string;
   bytes: number;
   /** The start of its text. */

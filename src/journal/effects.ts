@@ -28,7 +28,7 @@ export interface AppliedEffect {
   values(): EffectValues;
 }
 
-export type EffectState = "running" | "applied" | "failed" | "unknown" | "reverted";
+type EffectState = "running" | "applied" | "failed" | "unknown" | "reverted";
 
 /** What became of a call's write, leaving rollback aside. */
 export function outcomeOf(call: Call): EffectState | undefined {
@@ -54,7 +54,7 @@ export function inheritedValues(record: InheritedRecord): EffectValues {
 }
 
 /** The effects of earlier executions in the chain, oldest first. */
-export function inheritedEffects(state: ExecutionState): AppliedEffect[] {
+function inheritedEffects(state: ExecutionState): AppliedEffect[] {
   return state.inherited.map((record, index) => ({
     seq: state.claims.get(index) ?? state.calls.length + 1 + index,
     origin: record.origin,

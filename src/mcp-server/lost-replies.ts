@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 
 const MOST_KEPT = 10;
 
-export interface Call {
+interface Call {
   name: string;
   args: Record<string, unknown>;
 }
 
 /** What becomes of a call that follows lost replies. */
-export interface Sequel extends Call {
+interface Sequel extends Call {
   /** For the model, after the reply. */
   notes: string[];
 }

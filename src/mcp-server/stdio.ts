@@ -8,7 +8,7 @@ const LARGEST_MESSAGE_BYTES = 128 * 1024 * 1024;
 const TOO_LARGE = "A message is over the limit of 128 MiB, and was not read. Send less at a time.";
 const INVALID_REQUEST = -32600;
 
-export interface Streams {
+interface Streams {
   input: Readable;
   output: Writable;
   /** Ends the serving, as the end of the input does. */

@@ -21,7 +21,7 @@ import type { Means } from "./questions.ts";
 type Request = ServerContext["mcpReq"];
 type Outcome = CallToolResult | InputRequiredResult;
 
-export interface CallParts {
+interface CallParts {
   runtime: Runtime;
   offer: Offer;
   /** Who decides, for the record. */
@@ -30,7 +30,7 @@ export interface CallParts {
   questionMs: number;
 }
 
-export interface Asked {
+interface Asked {
   name: string;
   args: Record<string, unknown>;
   means: Means;

@@ -5,7 +5,7 @@ import type { ModelCallContext } from "./contract.ts";
 
 const LEAST_RECHECK_MS = 50;
 
-export interface Attendance {
+interface Attendance {
   runtime: Runtime;
   patienceMs: number | undefined;
   context: ModelCallContext;

@@ -9,7 +9,7 @@ import { Reach } from "./reach.ts";
 import { type ReplyStyle, refusal, replyTo } from "./reply.ts";
 import { runOffers } from "./run-tools.ts";
 
-export type { ModelCallContext, ModelReply, ModelTool, ModelTools, ModelToolsOptions } from "./contract.ts";
+export type { ModelTools, ModelToolsOptions } from "./contract.ts";
 
 interface RunCodeArguments {
   code: string;

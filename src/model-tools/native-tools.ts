@@ -8,7 +8,7 @@ import { Reach } from "./reach.ts";
 import { refusal, replyTo } from "./reply.ts";
 import { runOffers } from "./run-tools.ts";
 
-export interface NativeToolsOptions extends ModelToolsOptions {
+interface NativeToolsOptions extends ModelToolsOptions {
   /**
    * Whether `wait_run`, `cancel_run` and `read_result` are listed too. Replies refer to them, so turn this off only
    * beside `createModelTools`, which has the same three. Default true.

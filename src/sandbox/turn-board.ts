@@ -11,7 +11,7 @@ export function monotonicMs(): number {
   return seconds * 1e3 + nanoseconds / 1e6;
 }
 
-export interface RunningTurn {
+interface RunningTurn {
   turn: number;
   pass: number;
   startedAt: number;

@@ -5,7 +5,7 @@ import type { Executor } from "./executor.ts";
 import { createPool } from "./pool.ts";
 import { startThread } from "./thread-transport.ts";
 
-export interface WorkerExecutorOptions {
+interface WorkerExecutorOptions {
   /** The most worker threads to start. Default: one for each core, from 2 to 4. */
   workers?: number;
   /** The process is Pawl's own, so its V8 flags may be set for a quick start and a quick exit. */

@@ -7,7 +7,7 @@ import { replaceFile } from "./replace-file.ts";
 import { STATE_FOLDER_NAME } from "./state-folder.ts";
 import type { Environment } from "./variables.ts";
 
-export interface Acceptance {
+interface Acceptance {
   path: string;
   sha256: string;
 }

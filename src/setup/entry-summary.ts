@@ -12,7 +12,7 @@ export function asText(value: unknown): string {
 }
 
 /** References are shown as they are written, and whatever may be a secret as `***`. */
-export function masked(text: string, isSecret: (plain: string) => boolean = looksSecret): string {
+function masked(text: string, isSecret: (plain: string) => boolean = looksSecret): string {
   const pieces = piecesOf(text);
   const shown = pieces.map((piece) => {
     if (typeof piece !== "string") return piece.fallback && isSecret(piece.fallback) ? "***" : piece.written;

@@ -4,7 +4,7 @@ import { assemble, type Home, type OwnParts } from "./assemble.ts";
 import { joinCluster, type WorkerWishes } from "./queue.ts";
 import type { Config } from "./settings.ts";
 
-export interface Member {
+interface Member {
   /** Closing it also stops the worker, without waiting for executions to rest. */
   runtime: Runtime;
   worker: ClusterWorker | undefined;

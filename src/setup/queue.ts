@@ -15,7 +15,7 @@ export interface WorkerWishes {
 }
 
 /** One process's part in a cluster. */
-export interface Membership {
+interface Membership {
   handOff: HandOff;
   /** Checks the queue now, and starts the worker if this is one. An engine must have been made with `handOff`. */
   start(): Promise<ClusterWorker | undefined>;

@@ -18,7 +18,7 @@ export const SECRET_FILE: TextKind = { noun: "file", code: "invalid_config", max
 const MAX_EXPANDED = 16 * 1024 * 1024;
 
 /** A run of plain text, or a reference as it is written. */
-export type Piece = string | { written: string; variable?: string; fallback?: string; file?: string };
+type Piece = string | { written: string; variable?: string; fallback?: string; file?: string };
 
 export function piecesOf(text: string): Piece[] {
   const pieces: Piece[] = [];

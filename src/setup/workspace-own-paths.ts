@@ -11,7 +11,7 @@ type Paths = typeof posix;
 const CONFIG_ENTRIES = ["pawl.json", "accepted", "secrets", "backups"];
 
 /** What the workspace's tools must keep away from. */
-export interface OwnPaths {
+interface OwnPaths {
   configs: readonly string[];
   modules: string[];
   /** State, logins, secrets and acceptances. */

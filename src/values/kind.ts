@@ -1,6 +1,6 @@
 import { getPrototypeOf, isArray, isView, mapGet, objectPrototype, objectTag } from "./intrinsics.ts";
 
-export type Kind =
+type Kind =
   | "array"
   | "binary"
   | "boxed"

@@ -2,7 +2,7 @@ import { charCodeAt, mapGet, mapSet, native, slice, stringify, textOf } from "./
 import { type Outline, outlineOf, type Part, primitiveText } from "./outline.ts";
 import { isEngineFailure } from "./refusals.ts";
 
-export interface RenderOptions {
+interface RenderOptions {
   /** The most characters to give, the mark of a cut included. The default is 16 Mi. */
   maxLength?: number;
   /** Spreads what does not fit on a line over indented lines. */

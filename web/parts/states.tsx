@@ -56,7 +56,7 @@ export function Problem({ error }: { error: unknown }): JSX.Element {
   );
 }
 
-export function Loading(): JSX.Element {
+function Loading(): JSX.Element {
   return (
     <div class="skeleton" role="status" aria-label="Loading">
       <span />

@@ -4,7 +4,7 @@ import { reported } from "./server.ts";
 
 const SHOWN_MS = 4000;
 
-export interface Notice {
+interface Notice {
   text: string;
   /** A notice of a failure stays until it is dismissed or replaced. */
   error?: unknown;

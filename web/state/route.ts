@@ -1,6 +1,6 @@
 import { Cell } from "./cell.ts";
 
-export interface Route {
+interface Route {
   path: string[];
   query: URLSearchParams;
 }

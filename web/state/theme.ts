@@ -2,7 +2,7 @@ import { Cell } from "./cell.ts";
 
 const THEMES = ["system", "light", "dark"] as const;
 const KEY = "pawl.theme";
-export type Theme = (typeof THEMES)[number];
+type Theme = (typeof THEMES)[number];
 
 export const theme = new Cell<Theme>("system");
 theme.watch((chosen) => {

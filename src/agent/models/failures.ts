@@ -3,7 +3,7 @@ import { messageOf } from "../../errors.ts";
 import type { StepFailure } from "../model-port.ts";
 import type { Provider } from "./providers.ts";
 
-export interface Verdict {
+interface Verdict {
   failure: StepFailure;
   /** How many retries it is worth at most. */
   retries: number;

@@ -8,7 +8,7 @@ import type { RetrySettings } from "./settings.ts";
 
 const MAX_BACKOFF_MS = 32_000;
 
-export const ABORTED: StepFailure = { ok: false, reason: "aborted", message: "The model's answer was interrupted." };
+const ABORTED: StepFailure = { ok: false, reason: "aborted", message: "The model's answer was interrupted." };
 
 /** Doubles with each attempt. Up to a quarter is taken off at random, so that agents which failed together part. */
 export function backoffMs(attempt: number, baseMs: number, random: number): number {

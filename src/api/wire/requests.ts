@@ -97,7 +97,7 @@ export const ArtifactReading = z
   .partial()
   .extend({ name: z.string().describe("`result`, `input`, `SEQ.args`, `SEQ.result`, or an artifact's name or hash.") });
 
-export const Viewing = z.strictObject({ principal: label, scope }).partial();
+const Viewing = z.strictObject({ principal: label, scope }).partial();
 export const Searching = Viewing.extend({ query: z.string(), limit: count(1).optional() });
 export const Describing = Viewing.extend({ path: z.string(), maxLength: count(1).optional() });
 export const Typing = Viewing.extend({ connector: z.string(), builtins: flag, compact: flag }).partial();

@@ -5,7 +5,7 @@ const MAX_PRODUCT = 2000;
 const MAX_DEPTH = 48;
 
 /** The other schemas that apply to the same value as a schema does. */
-export interface Parts {
+interface Parts {
   /** Whether its `$ref` counts. */
   ref: boolean;
   /** The value matches at least one schema of each group. */
@@ -14,7 +14,7 @@ export interface Parts {
   width: number;
 }
 
-export interface References {
+interface References {
   /** What a `$ref` points to, and the composition of the document where that is. */
   target(holder: Keywords): { schema: unknown; composition: Composition } | undefined;
 }

@@ -7,7 +7,7 @@ import { INDENT, printNamed } from "./print.ts";
 import { readTool } from "./tool-types.ts";
 import { reachable } from "./type-tree.ts";
 
-export interface DeclareOptions {
+interface DeclareOptions {
   /** Default true. */
   comments?: boolean;
   /**

@@ -9,7 +9,7 @@ import { type Direction, type Named, reachable, type Type } from "./type-tree.ts
 
 export { signatureOf, snippetSignature } from "./signature.ts";
 
-export interface Described {
+interface Described {
   /** Never longer than the budget. */
   text: string;
   /** What was left out, nearest first: `global.identifier` for a tool, `global#TypeName` for a type. */

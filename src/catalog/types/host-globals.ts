@@ -1,5 +1,5 @@
 /** How a global is already declared. */
-export type Clash = "constant" | "function" | "dom-variable" | "node-variable";
+type Clash = "constant" | "function" | "dom-variable" | "node-variable";
 
 /** The functions and namespaces of TypeScript's DOM library. A test holds these lists to the installed one. */
 const DOM_FUNCTIONS = `

@@ -64,7 +64,7 @@ export function intersection(types: readonly Type[]): Type {
   return combine("intersection", types, UNKNOWN, NEVER);
 }
 
-export function childrenOf(type: Type): readonly Type[] {
+function childrenOf(type: Type): readonly Type[] {
   if ("item" in type) return [type.item];
   if ("members" in type) return type.members;
   if (type.is === "tuple") return [...type.items, type.rest];

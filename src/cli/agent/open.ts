@@ -25,7 +25,7 @@ export interface AgentHost extends Host {
   commandLine: CommandLine;
 }
 
-export interface AgentRequest {
+interface AgentRequest {
   folder: string;
   choices: Choices;
   /** An editor's. A connector of the same name in the config wins. */

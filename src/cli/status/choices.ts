@@ -17,12 +17,12 @@ function modelText(model: Model): string {
   );
 }
 
-export function modelLines({ model, models }: Snapshot): Line[] {
+function modelLines({ model, models }: Snapshot): Line[] {
   const others = models.filter(({ catalogId }) => catalogId === null || catalogId !== model?.catalogId);
   return section("models", [...(model ? [joined(modelText(model), "current")] : []), ...others.map(modelText)]);
 }
 
-export function modeLines({ mode }: Snapshot): Line[] {
+function modeLines({ mode }: Snapshot): Line[] {
   return section("modes", [
     ...(mode?.available ?? []).map(({ id, name, description }) =>
       joined(id, name, description, id === mode?.id && "current"),
@@ -31,7 +31,7 @@ export function modeLines({ mode }: Snapshot): Line[] {
   ]);
 }
 
-export function effortLines({ model, effort }: Snapshot): Line[] {
+function effortLines({ model, effort }: Snapshot): Line[] {
   const levels = [...new Set([...(model?.effortLevels ?? []), effort])].filter(
     (level) => level !== null && level !== "unknown",
   );
@@ -43,14 +43,14 @@ export function effortLines({ model, effort }: Snapshot): Line[] {
   );
 }
 
-export function commandLines({ commands }: Snapshot): Line[] {
+function commandLines({ commands }: Snapshot): Line[] {
   return section(
     "commands",
     commands.map(({ name, inputHint, description }) => joined(`/${name} ${inputHint ?? ""}`.trim(), description)),
   );
 }
 
-export function agentLines({ agents }: Snapshot): Line[] {
+function agentLines({ agents }: Snapshot): Line[] {
   return section(
     "agent types",
     agents.map(({ name, description, model }) => joined(name, description, model)),

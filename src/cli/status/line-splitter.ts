@@ -2,7 +2,7 @@ import { TextDecoder } from "node:util";
 import { encodingOf } from "../../setup/text-file.ts";
 
 /** In characters. A frame can hold several images. */
-export const MAX_LINE = 64 * 1024 * 1024;
+const MAX_LINE = 64 * 1024 * 1024;
 
 /** Cuts UTF-8 or UTF-16 into lines as it arrives. A line over the limit is not kept, and is given as null. */
 export class LineSplitter {

@@ -7,7 +7,7 @@ import type { Source } from "./source.ts";
 
 const TOO_LONG: SessionEvent[] = [{ type: "skipped", why: "broken" }];
 
-export interface Watcher {
+interface Watcher {
   /** After each line that changes it. */
   changed(snapshot: Snapshot): void;
   restarted(): void;

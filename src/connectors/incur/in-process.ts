@@ -2,7 +2,7 @@ import type { Client } from "@modelcontextprotocol/client";
 import type { McpClient } from "../mcp/options.ts";
 import type { IncurCli } from "./options.ts";
 
-export interface InProcessClient extends McpClient {
+interface InProcessClient extends McpClient {
   getInstructions(): string | undefined;
   close(): Promise<void>;
 }

@@ -17,7 +17,7 @@ const SUBSCRIBE_MS = 3000;
 const FIRST_RESUBSCRIBE_MS = 1000;
 const LAST_RESUBSCRIBE_MS = 60_000;
 
-export interface ConnectOptions {
+interface ConnectOptions {
   /** What this server spoke the last time. */
   era: Era | undefined;
   timeoutMs: number;
@@ -29,7 +29,7 @@ export interface ConnectOptions {
   onToolsChanged(): void;
 }
 
-export interface Connected {
+interface Connected {
   connection: Connection;
   era: Era;
   /** Resolves when the connection has ended, for whatever reason. */

@@ -11,7 +11,7 @@ export type { McpClient, McpServerOptions, OAuthSettings } from "./options.ts";
 /** Past this many sets of credentials, the one that has been idle longest is disconnected. */
 const MAX_LINKS = 32;
 
-export interface McpContext {
+interface McpContext {
   /** Where tool lists are kept between processes. */
   cache?: DocumentCache;
   logins?: Logins;

@@ -37,7 +37,7 @@ interface Known {
   from: Connection | undefined;
 }
 
-export interface LinkContext {
+interface LinkContext {
   documents: DocumentCache | undefined;
   roots: Roots;
   logins: Logins | undefined;

@@ -36,7 +36,7 @@ const TOOLS: readonly ToolDefinition[] = [
 ];
 
 /** A tool that Pawl adds to a server's own. */
-export interface ResourceTool extends ToolDefinition {
+interface ResourceTool extends ToolDefinition {
   method: string;
 }
 

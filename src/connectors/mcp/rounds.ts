@@ -26,7 +26,7 @@ interface Round {
   visits?: true;
 }
 
-export interface Exchange {
+interface Exchange {
   /** Names the request in errors. */
   what: string;
   roots: Roots;

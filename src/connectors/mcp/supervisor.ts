@@ -13,7 +13,7 @@ const LONGEST_PAUSE_MS = 30_000;
 /** A server that has lived this long was not failing to start. */
 const SETTLED_MS = 60_000;
 
-export interface SupervisorOptions {
+interface SupervisorOptions {
   server: McpServer;
   cache: ServerCache;
   failures: Failures;

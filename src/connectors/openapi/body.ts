@@ -10,7 +10,7 @@ import { fieldsOf, holdsFiles } from "./tool-schemas.ts";
 
 const OCTETS = "application/octet-stream";
 
-export interface Body {
+interface Body {
   type: string;
   bytes: Uint8Array;
 }

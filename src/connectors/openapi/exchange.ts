@@ -28,7 +28,7 @@ const BUSY = new Set([403, 429, 503]);
 const INDEFINITE = new Set([302, 502, 504, 520, 524]);
 const NO_CREDENTIALS = { accept: "*/*" };
 
-export interface Exchange {
+interface Exchange {
   client: HttpClient;
   request: HttpRequest;
   /** Such as `POST /pets/{id}`: it holds no value. */

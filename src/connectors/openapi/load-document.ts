@@ -25,14 +25,14 @@ export interface Document {
   hash: string;
 }
 
-export interface Reading {
+interface Reading {
   client: HttpClient;
   /** The headers for a request to that address. */
   headersFor(address: URL): Record<string, string>;
   signal: AbortSignal;
 }
 
-export function addressOf(spec: OpenApiOptions["spec"]): URL | undefined {
+function addressOf(spec: OpenApiOptions["spec"]): URL | undefined {
   if (spec instanceof URL) return new URL(spec);
   if (typeof spec !== "string") return undefined;
   return /^(https?|file):\/\//i.test(spec) ? new URL(spec) : pathToFileURL(spec);

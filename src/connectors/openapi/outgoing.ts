@@ -9,7 +9,7 @@ import { percentEncode } from "./styles.ts";
 const TOKEN_LENGTH = 20;
 
 /** What the host adds to a program's request. Later fields win over earlier ones. */
-export interface Additions {
+interface Additions {
   server: URL;
   configured: Record<string, string>;
   keys: readonly PlacedKey[];
@@ -17,14 +17,14 @@ export interface Additions {
   personal: Record<string, string>;
 }
 
-export interface Outgoing {
+interface Outgoing {
   request: HttpRequest;
   secretQuery: string[];
   secrets: string[];
 }
 
 /** The secrets that an address may hold. */
-export function secretsOfUrl(url: URL): string[] {
+function secretsOfUrl(url: URL): string[] {
   const steps = url.pathname.split("/").filter((step) => step.length >= TOKEN_LENGTH);
   return [unescaped(url.password || url.username), ...url.searchParams.values(), ...steps];
 }

@@ -8,7 +8,7 @@ export interface Style {
 }
 
 export type Pair = [name: string, value: string];
-export type Escape = (text: string) => string;
+type Escape = (text: string) => string;
 
 const DELIMITERS = new Map([
   ["spaceDelimited", " "],

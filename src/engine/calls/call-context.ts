@@ -16,7 +16,7 @@ const MAX_TEXT_LENGTH = 64 * 1024;
 const MAX_STREAMED_BYTES = 8 * 1024 * 1024;
 const STREAM_CUT = "Its tools reported more than 8 MiB of progress, output and context; the rest was dropped.";
 
-export interface ContextSubject {
+interface ContextSubject {
   seq: number;
   idempotencyKey: string;
   source: Source;

@@ -25,7 +25,7 @@ import type { Source, Toolbox } from "./toolbox.ts";
 
 const MAX_CHANGES = 3;
 
-export interface DispatcherHost {
+interface DispatcherHost {
   budget: Budget;
   programIdle(): boolean;
   /** Something settled, or the dispatcher ran out of work. */

@@ -1,6 +1,6 @@
 import type { Claims } from "../../catalog/connector.ts";
 
-export interface Pool {
+interface Pool {
   inFlight: number;
   /** The one call in flight is exclusive. */
   exclusive: boolean;

@@ -9,7 +9,7 @@ import { compact } from "../views/fields.ts";
 import { type Listed, Listings, STARTING } from "./listings.ts";
 import { type Viewer, visibleTools } from "./viewer.ts";
 
-export interface Survey {
+interface Survey {
   listed: Listed[];
   unavailable: Unavailable[];
 }

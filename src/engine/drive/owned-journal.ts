@@ -28,7 +28,7 @@ export interface Ownership {
 /** What the parts that record a call need of a journal. */
 export type JournalWriter = Pick<OwnedJournal, "state" | "now" | "add" | "persist">;
 
-export interface JournalListener {
+interface JournalListener {
   committed(record: JournalRecord, position: number): void;
   /** A decision or a cancel from elsewhere has been folded in. */
   foreign(): void;

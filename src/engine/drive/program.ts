@@ -10,7 +10,7 @@ const BATCH_COUNT = 1000;
 const BATCH_BYTES = 4 * 1024 * 1024;
 
 /** Where a program's new requests, logs and outcome go. */
-export interface ProgramHost {
+interface ProgramHost {
   readonly state: ExecutionState;
   now(): number;
   add(record: JournalRecord): void;

@@ -52,7 +52,7 @@ export async function requestRollback(
   }
 }
 
-export interface Repair {
+interface Repair {
   id: string;
   start: StartRecord;
   /** The effects that still stand, and what their tools saved with them. */

@@ -10,7 +10,7 @@ export interface Policy {
 }
 
 /** A tool as policy sees it. */
-export interface Subject {
+interface Subject {
   /** `connector.tool` in each spelling: a rule may use the original names or the program's. */
   paths: readonly string[];
   trust: Connector["trust"];

@@ -17,7 +17,7 @@ import { mayWrite, type Survey } from "./survey.ts";
 import { strictReferences, usesOf } from "./uses.ts";
 import { certainFaults, decisive } from "./witness.ts";
 
-export interface Sources {
+interface Sources {
   refresh(connector: string): Promise<Survey>;
   ask(question: Question): Promise<Findings>;
 }

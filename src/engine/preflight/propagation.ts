@@ -8,7 +8,7 @@ import type { Sketcher } from "./sketch.ts";
  * How an expression carries an error: it throws, it is a promise that rejects, it is a list with such a promise in it,
  * or it is a function whose calls throw or reject.
  */
-export type Carrier = "throws" | "rejects" | "list" | "thrower" | "rejecter";
+type Carrier = "throws" | "rejects" | "list" | "thrower" | "rejecter";
 
 type Place = readonly [AnyNode, Carrier];
 

@@ -2,13 +2,13 @@ import type { AnyNode, CallExpression, Identifier } from "acorn";
 import type { Mention } from "./mentions.ts";
 import { memberName, type Outline } from "./outline.ts";
 
-export interface Site {
+interface Site {
   call: CallExpression;
   /** As the program spells it. */
   tool: string;
 }
 
-export interface Uses extends Mention {
+interface Uses extends Mention {
   /** The calls that are surely the connector's. */
   sites: Site[];
   /** The program asks which tools there are, so it may call one only if it is there. */

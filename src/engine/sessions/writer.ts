@@ -22,7 +22,7 @@ const THROTTLE_MS = 200;
 const RETRY_MS = 2000;
 const HEARTBEAT_MS = SILENCE_MS / 4;
 
-export interface WriterParts {
+interface WriterParts {
   store: Store;
   clock: Clock;
   /** Called after each write. */

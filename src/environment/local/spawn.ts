@@ -13,7 +13,7 @@ import TAKE_TERMINAL from "./take-terminal.sh?raw";
 import { discardTerminal, openTerminal, terminalDescriptors } from "./terminal.ts";
 import { variablesFor } from "./variables.ts";
 
-export interface SpawnContext {
+interface SpawnContext {
   reaper: Reaper;
   bubblewrap: string | undefined;
   requireOpen(): void;

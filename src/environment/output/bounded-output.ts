@@ -1,4 +1,4 @@
-export interface OutputBounds {
+interface OutputBounds {
   /** How much of the start `text` shows. */
   headBytes: number;
   /** How much of the end `text` shows. */

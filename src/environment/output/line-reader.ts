@@ -1,7 +1,7 @@
 const NEWLINE = 10;
 const EDGE_BYTES = 256;
 
-export interface LineHandlers {
+interface LineHandlers {
   line(text: string): void;
   /** A line past the limit, of which only the two ends were kept. */
   oversized(head: string, tail: string): void;

@@ -6,7 +6,7 @@ import type { Dialer } from "./dial.ts";
 /** The connection ended before the answer came. */
 export class Dropped extends Error {}
 
-export interface ChannelEvents {
+interface ChannelEvents {
   notification(method: string, params: unknown): void;
   dropped(channel: Channel, reason: string): void;
 }

@@ -7,7 +7,7 @@ import type { Peer } from "./handshake.ts";
 import { createRemoteProcess, type RemoteProcess } from "./remote-process.ts";
 import { type Requests, unsupported } from "./requests.ts";
 
-export interface Processes {
+interface Processes {
   spawn(options: SpawnOptions): Promise<ChildProcess>;
   /** Kills them all, and waits until they have exited. */
   killAll(): Promise<void>;

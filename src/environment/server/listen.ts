@@ -12,7 +12,7 @@ const MAX_CONNECTIONS = 1024;
 /** A minute: long enough for a client that does not ping, and reads slowly. */
 const HEARTBEAT = { beatMs: HEARTBEAT_MS, patience: 12 };
 
-export interface Listener {
+interface Listener {
   /** With the port that was bound. */
   url: string;
   close(): Promise<void>;

@@ -11,7 +11,7 @@ const TICKS = 10;
 
 export const REMEDY = 'Install this version of Pawl there, or give its path as "programs": { "pawl": … }.';
 
-export interface Launch {
+interface Launch {
   /** Names the machine in errors. */
   address: string;
   /** How long a process that owes an answer may say nothing at all. */

@@ -26,7 +26,7 @@ export interface Diagnosis {
   findings: (Finding & { check: string })[];
 }
 
-export interface DoctorRequest extends ProjectQuery {
+interface DoctorRequest extends ProjectQuery {
   script: string;
   own: OwnParts;
   commandLineFor(project: Project): Examination["commandLine"];

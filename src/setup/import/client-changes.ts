@@ -41,7 +41,7 @@ export function launchOf(
   };
 }
 
-export interface Needs {
+interface Needs {
   /** The entries of any client that Pawl now stands in for. */
   moved: readonly Found[];
   /** Add Pawl even if none of them is this client's. */

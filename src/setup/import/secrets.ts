@@ -42,7 +42,7 @@ export function mapStrings(entry: Entry, change: (text: string, place: Place) =>
   };
 }
 
-export function readSecret(path: string): string | undefined {
+function readSecret(path: string): string | undefined {
   try {
     return isFile(path) ? readTextFile(path, SECRET_FILE).trim() : undefined;
   } catch {

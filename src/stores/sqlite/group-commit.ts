@@ -8,7 +8,7 @@ export interface Write<T> {
   work(transaction: Transaction): T;
 }
 
-export interface GroupCommit {
+interface GroupCommit {
   submit<T>(write: Write<T>): Promise<T>;
   /** Commits what has gathered, without waiting for more. */
   flush(): void;

@@ -10,12 +10,12 @@ import type { Breakpoint, Plan, Target } from "./target.ts";
 import { Targets } from "./targets.ts";
 import type { Output, Transcript } from "./transcript.ts";
 
-export const WAIT_MS = 30_000;
+const WAIT_MS = 30_000;
 const DESCRIBE_MS = 10_000;
 const MAX_RESULT_LENGTH = 20_000;
 const PAGE = 200;
 
-export type DebugState = "running" | "stopped" | "exited";
+type DebugState = "running" | "stopped" | "exited";
 
 export interface PlacedBreakpoint {
   path: string;

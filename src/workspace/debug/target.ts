@@ -5,7 +5,7 @@ import { DapClient, type DapHandlers, type OpenLink } from "./client.ts";
 import { read, type Shape } from "./messages.ts";
 import { type Patience, waitFor } from "./patience.ts";
 
-export const START_MS = 60_000;
+const START_MS = 60_000;
 
 export interface Breakpoint {
   line: number;

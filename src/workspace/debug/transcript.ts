@@ -13,7 +13,7 @@ export interface Output extends Record<Stream, string> {
   truncated: boolean;
 }
 
-export interface DebugEvent {
+interface DebugEvent {
   /** Counts from 1 in each session. */
   number: number;
   event: string;

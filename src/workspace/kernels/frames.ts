@@ -1,4 +1,4 @@
-export interface FrameListener {
+interface FrameListener {
   output(bytes: Uint8Array): void;
   /** `undefined` for one that is malformed or too large. */
   message(text: string | undefined): void;

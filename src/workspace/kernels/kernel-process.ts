@@ -9,7 +9,7 @@ import { KERNEL_LIMITS } from "./limits.ts";
 import { type Cell, type Hello, LAUNCHER, type Reply, type Request } from "./protocol.ts";
 
 export type Stream = "stdout" | "stderr";
-export type Sink = (stream: Stream, bytes: Uint8Array) => void;
+type Sink = (stream: Stream, bytes: Uint8Array) => void;
 
 /** The reply, or else the exit code, or else why neither can be learnt. */
 export type Answer = { reply: Reply } | { exitCode: number } | { lost: unknown };

@@ -13,14 +13,14 @@ import WORKER from "./worker.sh?raw";
 
 export type Stream = "stdout" | "stderr";
 
-export interface Run {
+interface Run {
   command: string;
   timeoutMs: number;
   signal?: AbortSignal;
   onOutput(stream: Stream, bytes: Buffer): void;
 }
 
-export interface Ending {
+interface Ending {
   exitCode: number;
   stoppedBy: "timeout" | "cancel" | undefined;
 }

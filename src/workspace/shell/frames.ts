@@ -1,4 +1,4 @@
-export interface FrameListener {
+interface FrameListener {
   bytes(bytes: Buffer): void;
   frame(kind: string, payload: Buffer): void;
 }

@@ -31,7 +31,7 @@ const LOGIN = z.object({ grant: z.optional(GRANT), challenge: z.optional(CHALLEN
 /** What a server asked for when it refused a request. */
 export type Challenge = z.infer<typeof CHALLENGE>;
 export type Grant = z.infer<typeof GRANT>;
-export type Login = z.infer<typeof LOGIN>;
+type Login = z.infer<typeof LOGIN>;
 
 /** The login of one server, by its name and its whole URL, so that no other address is ever sent its tokens. */
 export class LoginFile {

@@ -21,7 +21,7 @@ import { listenForRedirect, type Redirect } from "./redirect.ts";
 const PATIENCE_MS = 10 * 60_000;
 const MAX_DETAIL_CHARS = 500;
 
-export interface LoginRequest {
+interface LoginRequest {
   name: string;
   options: McpServerOptions;
   /** Where logins are kept. */
@@ -29,7 +29,7 @@ export interface LoginRequest {
 }
 
 /** Sends the person to a page. `paste` takes the address that their browser ended at, and says whether it is this login's. */
-export type Visit = (page: URL, paste: Redirect["offer"]) => void;
+type Visit = (page: URL, paste: Redirect["offer"]) => void;
 
 /** Runs the authorization code flow. An earlier login stays until this one has succeeded. */
 export async function logIn(request: LoginRequest, visit: Visit): Promise<{ scope: string | undefined }> {

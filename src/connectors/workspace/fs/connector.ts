@@ -8,7 +8,7 @@ import { glob, grep } from "./searching.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
 import { edit, revertWrite, write } from "./writing.ts";
 
-export interface FsConnectorOptions {
+interface FsConnectorOptions {
   environment: Environment;
   /** Relative to the environment's working folder, unless absolute. */
   root: string;

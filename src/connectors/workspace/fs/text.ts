@@ -3,7 +3,7 @@ import { PawlError } from "../../../errors.ts";
 export type Encoding = "utf8" | "latin1" | "base64";
 
 /** How a text file is saved. */
-export interface TextForm {
+interface TextForm {
   charset: "utf-8" | "utf-16le" | "utf-16be";
   hasMark: boolean;
 }

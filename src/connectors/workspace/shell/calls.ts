@@ -5,7 +5,7 @@ import { DEFAULT_SESSION, type InSession, type Shell } from "../../../workspace/
 import { savedSession, withSession } from "./checkpoint.ts";
 
 /** The engine has checked the arguments against the tool's schema. */
-export type Handler = (shell: Shell, args: never, context: CallContext) => unknown;
+type Handler = (shell: Shell, args: never, context: CallContext) => unknown;
 
 type Command = InSession & { command: string; timeoutMs?: number };
 type OfJob = { job: string };

@@ -1,6 +1,6 @@
 import type { SessionState } from "../../../workspace/shell/session.ts";
 
-export interface SavedSession extends SessionState {
+interface SavedSession extends SessionState {
   /** Exported variables that were too large to keep. */
   unsaved?: string[];
 }

@@ -6,7 +6,7 @@ const OPENING = /^-{3,}[ \t]*\n/;
 const CLOSING = /^(?:-{3,}|\.{3})[ \t]*$/m;
 const KEY = /^["']?([A-Za-z][\w-]*)["']?[ \t]*:(?!\/\/)/;
 
-export interface Document {
+interface Document {
   /** The top-level fields as text, by their lower-case names, with `-` for `_`. */
   fields: ReadonlyMap<string, string>;
   body: string;

@@ -10,7 +10,7 @@ export const USUAL_SKILL_FOLDERS: readonly string[] = [".agents", ".claude", ".c
 
 const FRESH_MS = 2000;
 
-export interface SkillRoots {
+interface SkillRoots {
   /** Absolute paths in the environment. Of two skills with one name, that of the earlier root counts. */
   paths: readonly string[];
   /** They are only a guess: a missing one is no fault, and the roots selected for the environment count too. */

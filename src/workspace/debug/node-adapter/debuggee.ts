@@ -12,7 +12,7 @@ export interface LaunchArguments {
   runtimeArgs?: string[];
 }
 
-export interface DebuggeeListener {
+interface DebuggeeListener {
   /** While a promise that it returns is pending, the stream is not read. */
   onOutput(category: "stdout" | "stderr", text: string): Promise<unknown> | undefined;
   onExit(code: number): void;
