@@ -8,7 +8,7 @@ import { build } from "esbuild";
  */
 export async function buildStandIns(entries, metafile) {
   await build({
-    entryPoints: ["src/installation.ts"],
+    entryPoints: ["src/loading/installation.ts"],
     outdir: "dist/bundled",
     bundle: true,
     format: "esm",

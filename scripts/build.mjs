@@ -33,7 +33,7 @@ const { metafile } = await build({
     index: "src/index.ts",
     "ai-sdk": "src/ai-sdk/index.ts",
     agent: "src/agent/index.ts",
-    workspace: "src/workspace/index.ts",
+    workspace: "src/workspace-api.ts",
     environment: "src/environment-api.ts",
     client: "src/client/index.ts",
   },

@@ -1,4 +1,4 @@
-// What every run loads is built as scripts, for src/kept-code.ts to run: unlike a module, a script can be given the code
+// What every run loads is built as scripts, for src/loading/kept-code.ts to run: unlike a module, a script can be given the code
 // that V8 compiled for it before.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";

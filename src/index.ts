@@ -80,9 +80,9 @@ export {
 } from "./catalog/connector.ts";
 export type { Condition, Hints, PolicyRules, Rule, Undo } from "./catalog/rules.ts";
 export { schemaToTypeScript } from "./catalog/types/schema-to-type.ts";
-export type { IncurOptions } from "./connectors/incur/options.ts";
 export type { LocalTool, LocalToolContext, LocalTools } from "./connectors/local/connector.ts";
 export type { StandardSchema } from "./connectors/local/tool.ts";
+export type { IncurOptions } from "./connectors/mcp/incur/options.ts";
 export type { McpServerOptions } from "./connectors/mcp/options.ts";
 export type { OpenApiAuth, OpenApiOptions } from "./connectors/openapi/connector.ts";
 export type { CallInfo, CredentialResolver, Hooks, PolicyResolver, Retention, Verdict } from "./engine/parts.ts";

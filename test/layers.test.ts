@@ -1,21 +1,19 @@
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, join, posix, resolve, sep } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 
 const FLOORS = [
-  "values",
+  "values waiting loading",
   "journal catalog environment session",
   "api stores sandbox workspace/shell workspace/kernels workspace/debug",
-  "engine connectors/local connectors/mcp connectors/incur connectors/openapi connectors/workspace model-tools client cluster",
+  "engine connectors/local connectors/mcp connectors/openapi connectors/workspace model-tools client cluster",
   "setup agent",
   "mcp-server http acp ai-sdk",
   "cli",
 ];
 const FOLDERS = FLOORS.flatMap((names, floor) => names.split(" ").map((name) => ({ name, floor })));
-/** An incur program is reached through the MCP server that it holds. */
-const SIDEWAYS = ["connectors/incur connectors/mcp"];
 
 /** Runs `npm run layers` on a project that has only these files, and gives the ones it refuses. */
 function layers(files: Record<string, string>) {
@@ -39,6 +37,7 @@ test.each([
   ["dynamic", 'await import("../engine/x.ts");'],
   ["re-exporting", 'export * from "../engine/x.ts";'],
   ["roundabout", 'import { x } from "../index.ts";'],
+  ["second roundabout", 'import { x } from "../workspace-api.ts";'],
 ])("a %s import from a higher floor fails the check", (_, line) => {
   expect(layers({ "src/catalog/planted.ts": line })).toEqual({ status: 1, refused: ["src/catalog/planted.ts"] });
 });
@@ -52,8 +51,7 @@ test("every folder may import from itself and from lower floors, and from nowher
         const path = `src/${folder}/${to.name.replace("/", "-")}.ts`;
         const target = posix.relative(folder, `${to.name}/x.ts`);
         files[path] = `import { x } from "${target.startsWith(".") ? target : `./${target}`}";`;
-        if (to !== from && to.floor >= from.floor && !SIDEWAYS.includes(`${from.name} ${to.name}`))
-          forbidden.push(path);
+        if (to !== from && to.floor >= from.floor) forbidden.push(path);
       }
     }
   }
@@ -70,8 +68,9 @@ test("tests, suites, errors.ts and packages named like a folder pass the check",
   expect(layers(files)).toEqual({ status: 0, refused: [] });
 });
 
-test("every top folder of the source is on a floor", () => {
-  const known = FOLDERS.map(({ name }) => name.split("/")[0]);
-  const folders = readdirSync("src", { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  expect(folders.map(({ name }) => name).filter((name) => !known.includes(name))).toEqual([]);
+test("all of the source is on a floor, but for errors.ts and the entry points that span floors", () => {
+  const paths = readdirSync("src", { recursive: true, encoding: "utf8" }).map((path) => path.replaceAll(sep, "/"));
+  const sources = paths.filter((path) => /(?<!\.test|\.suite)\.ts$/.test(path));
+  const outside = sources.filter((path) => !FOLDERS.some(({ name }) => path.startsWith(`${name}/`)));
+  expect(outside.sort()).toEqual(["environment-api.ts", "errors.ts", "index.ts", "workspace-api.ts"]);
 });

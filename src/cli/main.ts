@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Runs the script that scripts/build-command.mjs makes of start.ts.
-import { runScript } from "../kept-code.ts";
+import { runScript } from "../loading/kept-code.ts";
 
 const libraries = new Map<string, object>();
 

@@ -6,7 +6,7 @@ import type { ExecutionEvent } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
 import { messageOf, PawlError } from "../errors.ts";
 import type { ServeSettings } from "../setup/settings.ts";
-import { within } from "../waiting.ts";
+import { within } from "../waiting/promises.ts";
 import { createApp } from "./app.ts";
 import { Flights } from "./flights.ts";
 import { McpDoor, type McpOptions } from "./mcp.ts";

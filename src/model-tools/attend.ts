@@ -1,6 +1,6 @@
 import type { Execution, ExecutionEvent } from "../api/execution.ts";
 import type { FollowOptions, Runtime } from "../api/runtime.ts";
-import { within } from "../waiting.ts";
+import { within } from "../waiting/promises.ts";
 import type { ModelCallContext } from "./contract.ts";
 
 const LEAST_RECHECK_MS = 50;

@@ -182,7 +182,7 @@ async function connect(
       );
     }
     case "incur":
-      return (await import("../connectors/incur/connector.ts")).createIncurConnector(name, source.program);
+      return (await import("../connectors/mcp/incur/connector.ts")).createIncurConnector(name, source.program);
     case "openapi":
       return (await import("../connectors/openapi/connector.ts")).createOpenApiConnector(name, {
         ...source.service,

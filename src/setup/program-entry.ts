@@ -1,4 +1,4 @@
-import type { IncurCli, IncurProgram } from "../connectors/incur/connector.ts";
+import type { IncurCli, IncurProgram } from "../connectors/mcp/incur/connector.ts";
 import { configError, type Mistake, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
 import { resolveCommand } from "./server-entry.ts";

@@ -1,7 +1,7 @@
 import type { Hints, PolicyRules, Undo } from "../catalog/rules.ts";
-import type { IncurOptions } from "../connectors/incur/connector.ts";
 import type { LocalTools } from "../connectors/local/connector.ts";
 import type { McpServerOptions } from "../connectors/mcp/connector.ts";
+import type { IncurOptions } from "../connectors/mcp/incur/connector.ts";
 import type { OpenApiOptions } from "../connectors/openapi/connector.ts";
 import type { EngineParts, Retention } from "../engine/parts.ts";
 import type { PawlError } from "../errors.ts";

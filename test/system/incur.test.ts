@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { installPeers } from "../../bench/peers.mjs";
 import { ANYONE, callContext, closing, connectorSuite, rejection } from "../../src/catalog/connector.suite.ts";
-import { createIncurConnector } from "../../src/connectors/incur/connector.ts";
+import { createIncurConnector } from "../../src/connectors/mcp/incur/connector.ts";
 import { createRuntime } from "../../src/index.ts";
 
 const HERE = join(import.meta.dirname, "incur");

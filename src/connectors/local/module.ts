@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { messageOf, PawlError } from "../../errors.ts";
-import { inTime } from "../../waiting.ts";
+import { inTime } from "../../waiting/promises.ts";
 import { checkTools, MODULE_SHAPE } from "./check.ts";
 import type { LocalTool } from "./tool.ts";
 

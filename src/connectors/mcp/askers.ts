@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CallContext, ToolError } from "../../catalog/connector.ts";
-import { unlessAborted } from "../../waiting.ts";
+import { unlessAborted } from "../../waiting/promises.ts";
 import { accepting, type Elicited, questionOf } from "./elicitation.ts";
 
 /** How long a request that got no answer may still be at work in the server, as one principal's calls and others' see it. */

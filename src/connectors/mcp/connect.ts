@@ -1,6 +1,6 @@
 import { Client, type Transport, type VersionNegotiationOptions } from "@modelcontextprotocol/client";
 import { isRecord } from "../../values/is-record.ts";
-import { unlessAborted } from "../../waiting.ts";
+import { unlessAborted } from "../../waiting/promises.ts";
 import type { Era } from "./cache.ts";
 import { Connection, type Wire } from "./connection.ts";
 import { EnvironmentTransport } from "./environment-transport.ts";

@@ -4,7 +4,7 @@ import type { Environment } from "../../environment/environment.ts";
 import type { ChildProcess } from "../../environment/process.ts";
 import type { Via } from "../../environment/via.ts";
 import { messageOf } from "../../errors.ts";
-import { within } from "../../waiting.ts";
+import { within } from "../../waiting/promises.ts";
 import { NotSent } from "./failure.ts";
 import { LineTransport } from "./line-transport.ts";
 import type { StdioServer } from "./options.ts";

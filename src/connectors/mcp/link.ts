@@ -7,7 +7,7 @@ import {
   ToolError,
   type ToolListing,
 } from "../../catalog/connector.ts";
-import { unlessAborted } from "../../waiting.ts";
+import { unlessAborted } from "../../waiting/promises.ts";
 import { type DocumentCache, MAX_LIST_AGE_MS, ServerCache } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import { Failures, fateOf } from "./failure.ts";

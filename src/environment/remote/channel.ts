@@ -1,4 +1,4 @@
-import { type Pending, pending } from "../../waiting.ts";
+import { type Pending, pending } from "../../waiting/promises.ts";
 import type { Link } from "../wire/link.ts";
 import { CODE, MAX_MESSAGE_BYTES, parseMessage, tooManyValues, WireError } from "../wire/message.ts";
 import type { Dialer } from "./dial.ts";

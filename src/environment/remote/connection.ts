@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, PawlError } from "../../errors.ts";
-import { inTime, type Pending, pending } from "../../waiting.ts";
+import { inTime, type Pending, pending } from "../../waiting/promises.ts";
 import type { EnvironmentStatus } from "../environment.ts";
 import { CODE, WireError } from "../wire/message.ts";
 import { Channel, Dropped } from "./channel.ts";

@@ -1,5 +1,5 @@
 import { messageOf, PawlError } from "../../errors.ts";
-import { pending } from "../../waiting.ts";
+import { pending } from "../../waiting/promises.ts";
 import type { CapabilityRoot } from "../capabilities.ts";
 import type { Environment } from "../environment.ts";
 import { createRemoteEnvironment, type RemoteAddress, type RemoteOptions } from "./environment.ts";

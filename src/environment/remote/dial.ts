@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { messageOf, PawlError } from "../../errors.ts";
-import { pending, within } from "../../waiting.ts";
+import { pending, within } from "../../waiting/promises.ts";
 import { variablesFor } from "../local/variables.ts";
 import { type Link, type Receiver, streamLink, webSocketLink } from "../wire/link.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/message.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { within } from "../../waiting.ts";
+import { within } from "../../waiting/promises.ts";
 import type { CapabilityRoot, DiscoveredRoot } from "../capabilities.ts";
 import type { Environment, EnvironmentInfo } from "../environment.ts";
 import { HEARTBEAT_MS } from "../wire/link.ts";

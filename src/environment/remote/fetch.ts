@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import * as z from "zod/mini";
 import { hasCode, messageOf, PawlError } from "../../errors.ts";
-import { type Pending, pending, unlessAborted } from "../../waiting.ts";
+import { type Pending, pending, unlessAborted } from "../../waiting/promises.ts";
 import { bytes, MIB, toBase64 } from "../wire/message.ts";
 import type { Connection, Follower } from "./connection.ts";
 import { parseAnswer } from "./handshake.ts";

@@ -1,4 +1,4 @@
-import { unlessAborted } from "../../waiting.ts";
+import { unlessAborted } from "../../waiting/promises.ts";
 import type { Environment } from "../environment.ts";
 import type { FileSystem } from "../file-system.ts";
 

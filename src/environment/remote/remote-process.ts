@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { messageOf, PawlError } from "../../errors.ts";
-import { pending } from "../../waiting.ts";
+import { pending } from "../../waiting/promises.ts";
 import type { ChildProcess, SpawnOptions } from "../process.ts";
 import { MIB, toBase64, weightOf } from "../wire/message.ts";
 import { createPool } from "../wire/pool.ts";

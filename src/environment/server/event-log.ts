@@ -1,4 +1,4 @@
-import { type Pending, pending } from "../../waiting.ts";
+import { type Pending, pending } from "../../waiting/promises.ts";
 import type { OutputStream } from "../process.ts";
 import { MIB, weightOf } from "../wire/message.ts";
 

@@ -7,7 +7,7 @@ import { CURSOR_HEADER } from "../../api/wire/protocol.ts";
 import * as replies from "../../api/wire/replies.ts";
 import * as requests from "../../api/wire/requests.ts";
 import { PawlError } from "../../errors.ts";
-import { within } from "../../waiting.ts";
+import { within } from "../../waiting/promises.ts";
 import { checkRepair, deciderOf, executionId, operatorsOnly, viewerOf } from "../access.ts";
 import type { Flight } from "../flights.ts";
 import { type Call, type Route, route } from "../route.ts";

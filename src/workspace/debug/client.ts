@@ -1,5 +1,5 @@
 import { hasCode, messageOf, PawlError } from "../../errors.ts";
-import { pending } from "../../waiting.ts";
+import { pending } from "../../waiting/promises.ts";
 import { createFrameReader, frame } from "./framing.ts";
 import { clip, read, type Shape } from "./messages.ts";
 import { type Patience, waitFor } from "./patience.ts";

@@ -1,5 +1,5 @@
 import { PawlError } from "../../errors.ts";
-import { inTime, within } from "../../waiting.ts";
+import { inTime, within } from "../../waiting/promises.ts";
 
 export interface Patience {
   timeoutMs?: number;

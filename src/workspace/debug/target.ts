@@ -1,5 +1,5 @@
 import { hasCode, PawlError } from "../../errors.ts";
-import { pending } from "../../waiting.ts";
+import { pending } from "../../waiting/promises.ts";
 import type { Configuration } from "./adapters.ts";
 import { DapClient, type DapHandlers, type OpenLink } from "./client.ts";
 import { read, type Shape } from "./messages.ts";

@@ -1,6 +1,6 @@
 import type { ChildProcess } from "../../environment/process.ts";
 import { hasCode, messageOf, PawlError } from "../../errors.ts";
-import { pending, within } from "../../waiting.ts";
+import { pending, within } from "../../waiting/promises.ts";
 import { type Adapter, createDialer } from "./adapters.ts";
 import { read } from "./messages.ts";
 import { atMost, type Patience } from "./patience.ts";

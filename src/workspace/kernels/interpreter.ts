@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { PawlError } from "../../errors.ts";
-import { within } from "../../waiting.ts";
+import { within } from "../../waiting/promises.ts";
 import type { KernelOptions } from "./kernel.ts";
 import { KERNEL_LIMITS } from "./limits.ts";
 

@@ -3,7 +3,7 @@ import type { Environment } from "../../environment/environment.ts";
 import { BoundedOutput } from "../../environment/output/bounded-output.ts";
 import type { ChildProcess, SpawnOptions } from "../../environment/process.ts";
 import { messageOf, PawlError } from "../../errors.ts";
-import { within } from "../../waiting.ts";
+import { within } from "../../waiting/promises.ts";
 import { FrameReader } from "./frames.ts";
 import { KERNEL_LIMITS } from "./limits.ts";
 import { type Cell, type Hello, LAUNCHER, type Reply, type Request } from "./protocol.ts";

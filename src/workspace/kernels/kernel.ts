@@ -1,6 +1,6 @@
 import type { Environment } from "../../environment/environment.ts";
 import { messageOf, PawlError } from "../../errors.ts";
-import { pending, within } from "../../waiting.ts";
+import { pending, within } from "../../waiting/promises.ts";
 import { CellOutput, type Printed } from "./cell-output.ts";
 import { type Answer, KernelProcess, type Stream } from "./kernel-process.ts";
 import { KERNEL_LIMITS } from "./limits.ts";

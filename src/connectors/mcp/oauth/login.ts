@@ -7,7 +7,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { messageOf, PawlError } from "../../../errors.ts";
 import type { Secrets } from "../../../values/secrets.ts";
-import { unlessAborted } from "../../../waiting.ts";
+import { unlessAborted } from "../../../waiting/promises.ts";
 import { connect } from "../connect.ts";
 import { Failures, LoginNeeded } from "../failure.ts";
 import type { Authorizer } from "../http-transport.ts";

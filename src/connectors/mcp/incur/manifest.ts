@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Caller } from "../../catalog/connector.ts";
-import { DEFAULT_STARTUP_MS, MAX_MESSAGE_BYTES } from "../mcp/options.ts";
-import { endProcessTree } from "../mcp/process-tree.ts";
+import type { Caller } from "../../../catalog/connector.ts";
+import { DEFAULT_STARTUP_MS, MAX_MESSAGE_BYTES } from "../options.ts";
+import { endProcessTree } from "../process-tree.ts";
 import type { IncurCli, IncurOptions, IncurProgram } from "./options.ts";
 
 const FLAGS = ["--llms-full", "--format", "json"];

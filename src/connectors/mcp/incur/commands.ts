@@ -5,11 +5,11 @@ import type {
   JsonSchema,
   ToolDefinition,
   ToolListing,
-} from "../../catalog/connector.ts";
-import { isRecord } from "../../values/is-record.ts";
-import { DEFAULT_STARTUP_MS } from "../mcp/options.ts";
-import { digest } from "../mcp/target.ts";
-import { collectTools, defineTool, isListedTool } from "../mcp/tool-list.ts";
+} from "../../../catalog/connector.ts";
+import { isRecord } from "../../../values/is-record.ts";
+import { DEFAULT_STARTUP_MS } from "../options.ts";
+import { digest } from "../target.ts";
+import { collectTools, defineTool, isListedTool } from "../tool-list.ts";
 import { examplesOf } from "./examples.ts";
 import type { ManifestCommand } from "./manifest.ts";
 

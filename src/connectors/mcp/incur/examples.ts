@@ -1,4 +1,4 @@
-import { isRecord } from "../../values/is-record.ts";
+import { isRecord } from "../../../values/is-record.ts";
 import type { ManifestCommand } from "./manifest.ts";
 
 function propertiesOf(schema: unknown): Map<string, unknown> {

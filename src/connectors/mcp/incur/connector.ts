@@ -1,7 +1,13 @@
-import { type CallContext, type Caller, type Connector, ToolError, type ToolListing } from "../../catalog/connector.ts";
-import { messageOf, PawlError } from "../../errors.ts";
-import { unlessAborted } from "../../waiting.ts";
-import { createMcpConnector, type McpServerOptions } from "../mcp/connector.ts";
+import {
+  type CallContext,
+  type Caller,
+  type Connector,
+  ToolError,
+  type ToolListing,
+} from "../../../catalog/connector.ts";
+import { messageOf, PawlError } from "../../../errors.ts";
+import { unlessAborted } from "../../../waiting/promises.ts";
+import { createMcpConnector, type McpServerOptions } from "../connector.ts";
 import { type Commands, readCommands } from "./commands.ts";
 import { createInProcessClient } from "./in-process.ts";
 import { readManifest } from "./manifest.ts";

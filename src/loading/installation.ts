@@ -1,6 +1,6 @@
 // All of Pawl that goes into an app's bundle. The rest needs files beside it (the sandbox's thread and engine, the
 // kernels, native libraries), so it is loaded from the installed package when the app starts.
-import { messageOf, PawlError } from "./errors.ts";
+import { messageOf, PawlError } from "../errors.ts";
 
 // Bundlers rewrite a `createRequire` that they see imported.
 const { createRequire } = process.getBuiltinModule("node:module");

@@ -1,6 +1,6 @@
 import { getEventListeners } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { inTime, pending, unlessAborted, within } from "./waiting.ts";
+import { inTime, pending, unlessAborted, within } from "./promises.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

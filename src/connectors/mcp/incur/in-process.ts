@@ -1,5 +1,5 @@
 import type { Client } from "@modelcontextprotocol/client";
-import type { McpClient } from "../mcp/options.ts";
+import type { McpClient } from "../options.ts";
 import type { IncurCli } from "./options.ts";
 
 interface InProcessClient extends McpClient {
