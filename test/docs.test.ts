@@ -1,15 +1,16 @@
-// Runs the examples in the docs: ```ts is a program, ```js a script or a tool module, and ```jsonc a config.
+// Runs the examples in the docs: ```ts is a program, ```js a script or a tool module, ```jsonc a config,
+// and ```bash the two terminals of the service in Getting started.
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfigFile } from "../src/setup/config-file.ts";
 import { startChild } from "./support/child.ts";
 import { runCommandsInProcess } from "./support/in-process.ts";
-import { CHECKOUT, createProject, FILESYSTEM_SERVER } from "./support/project.ts";
+import { CHECKOUT, createProject, FILESYSTEM_SERVER, PAWL } from "./support/project.ts";
 
 runCommandsInProcess();
 
-const pages = ["README.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)]
+const pages = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)]
   .filter((page) => page.endsWith(".md"))
   .map((page) => ({ page, text: readFileSync(join(CHECKOUT, page), "utf8") }));
 
@@ -43,9 +44,49 @@ test.each(examples("jsonc"))("the config at %s loads", async (_place, text) => {
   await expect(readConfigFile(createProject(null).write("pawl.json", text), {})).resolves.toHaveProperty("sources");
 });
 
-test("every link leads to a file that exists", () => {
-  const links = pages.flatMap(({ page, text }) =>
-    [...text.matchAll(/\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)/g)].map((link) => join(dirname(page), String(link[1]))),
+test("the service in Getting started pauses an agent's run, and a person approves it", async () => {
+  const { folder, env, json } = createProject(null);
+  const [first = "", second = ""] = examples("bash").map(([, script]) => script);
+  const terminal = (script: string) =>
+    startChild("bash", ["-ec", `pawl() { exec "$NODE" "$PAWL" "$@"; }\n${script}`], {
+      cwd: folder,
+      env: { ...env, NODE: process.execPath, PAWL },
+    });
+  const server = terminal(first.replace("4780", "0"));
+  let printed = "";
+  for (const stream of [server.process.stdout, server.process.stderr]) stream.on("data", (text) => (printed += text));
+  await server.sees("#");
+  const [, port = "0"] = /127\.0\.0\.1:(\d+)/.exec(printed) ?? [];
+  const started = JSON.parse((await terminal(second.replace("4780", port)).ended).stdout);
+  expect(started).toMatchObject({ status: "paused", pending: [{ tool: "shop.refund" }] });
+  server.process.kill();
+  await server.ended;
+  expect((await json("approve", started.id)).value.result).toEqual({ refunded: "A1" });
+});
+
+const withoutExamples = (text: string) => text.replace(/^```[\s\S]*?^```$/gm, "");
+
+/** The anchors that GitHub gives to a page's headings. */
+function anchorsOf(file: string): string[] {
+  return [...withoutExamples(readFileSync(file, "utf8")).matchAll(/^#+ (.+)$/gm)].map(([, heading = ""]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
   );
-  expect(links.filter((link) => !existsSync(join(CHECKOUT, link)))).toEqual([]);
+}
+
+test.each(pages)("each link in $page leads to a file, and to a heading that it has once", ({ page, text }) => {
+  const prose = withoutExamples(text).replace(/`[^`\n]*`/g, "");
+  const links = [...prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const file = join(CHECKOUT, path ? join(dirname(page), path) : page);
+    return !existsSync(file) || (anchor !== undefined && anchorsOf(file).filter((a) => a === anchor).length !== 1);
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the README leads to every page", () => {
+  const readme = readFileSync(join(CHECKOUT, "README.md"), "utf8");
+  expect(pages.map(({ page }) => page).filter((page) => !readme.includes(`](${page})`))).toEqual(["README.md"]);
 });
