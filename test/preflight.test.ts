@@ -17,6 +17,7 @@ test("the command refuses a program before its first write, unless the flag or t
   expect(refused).toMatchObject({ status: 1, value: { error: { code: "preflight", line: 2 }, effects: [] } });
   const unchecked = { error: { code: "exception" }, effects: [{ tool: "t.write" }] };
   expect((await project.json("run", "--yes", "--no-preflight", "-e", PROGRAM)).value).toMatchObject(unchecked);
+  expect((await project.json("retry", refused.value.id, "--yes", "--no-preflight")).value).toMatchObject(unchecked);
   project.write("pawl.json", JSON.stringify({ ...tools, preflight: false }));
   expect((await project.json("run", "--yes", "-e", PROGRAM)).value).toMatchObject(unchecked);
 });

@@ -28,6 +28,7 @@ const TEMPLATE = `// Pawl's config. Comments and trailing commas are allowed, an
     "deny": [],
   },
 
+  // "workspace": { "root": "." }, // offers fs, shell, python, js and debug on this folder
   // "hints": { "readOnly": ["tracker.list_*"] },
   // "undo": { "tracker.create_issue": { "tool": "tracker.close_issue", "args": { "id": "$result.id" } } },
   // "retention": { "expireDays": 7, "keepDays": 30 },

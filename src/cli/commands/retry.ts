@@ -8,6 +8,7 @@ interface Flags {
   input?: string;
   description?: string;
   yes?: boolean;
+  preflight: boolean;
 }
 
 export const define: DefineCommand = (command, perform) => {
@@ -19,12 +20,20 @@ export const define: DefineCommand = (command, perform) => {
     .option("--input <json>", "the value of `input` in the program (default: the same)")
     .option("--description <text>", "what list shows for it (default: the same)")
     .option("-y, --yes", "approve every call that is not denied and cannot repeat an earlier effect")
+    .option("--no-preflight", "start without first checking names and arguments")
     .action((id: string, file: string | undefined, flags: Flags) =>
       perform(async (context) => {
         const input = ifGiven(flags.input, "--input", parseJson);
         const code = file === undefined && flags.eval === undefined ? undefined : await readProgram(file, flags.eval);
         return follow(context, ({ runtime }, { signal, onEvent }) =>
-          runtime.retry(id, code, { signal, onEvent, input, description: flags.description, approveAll: flags.yes }),
+          runtime.retry(id, code, {
+            signal,
+            onEvent,
+            input,
+            description: flags.description,
+            approveAll: flags.yes,
+            preflight: flags.preflight,
+          }),
         );
       }),
     );
