@@ -92,7 +92,7 @@ export async function buildCommand() {
   });
   chmodSync("dist/pawl.js", 0o755);
 
-  const options = { entryPoints: [START], outfile: "dist/command.js", loader: { ".sh": "text" } };
+  const options = { entryPoints: [START], outfile: "dist/command.js", loader: { ".sh": "text", ".py": "text" } };
   const { metafile: graph } = await build({ ...AS_SCRIPT, ...options, plugins: [outsideLibraries] });
   const atStart = librariesOf(graph, START);
   if (atStart.length > 0) throw new Error(`${START} may import ${atStart.join(", ")} only dynamically.`);

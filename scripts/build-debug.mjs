@@ -6,6 +6,7 @@ import { notices } from "./notices.mjs";
 export async function buildDebug() {
   const { metafile } = await build({
     entryPoints: {
+      loader: "src/workspace/debug/loader.ts",
       "node-adapter": "src/workspace/debug/node-adapter/main.ts",
       relay: "src/workspace/debug/relay/main.ts",
     },

@@ -41,7 +41,7 @@ const { metafile } = await build({
   bundle: true,
   splitting: true,
   plugins: [inlineLibraries],
-  loader: { ".sh": "text" },
+  loader: { ".sh": "text", ".py": "text" },
   mainFields: ["module", "main"],
   metafile: true,
   format: "esm",

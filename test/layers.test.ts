@@ -70,7 +70,7 @@ test("tests, suites, errors.ts and packages named like a folder pass the check",
 
 test("all of the source is on a floor, but for errors.ts and the entry points that span floors", () => {
   const paths = readdirSync("src", { recursive: true, encoding: "utf8" }).map((path) => path.replaceAll(sep, "/"));
-  const sources = paths.filter((path) => /(?<!\.test|\.suite)\.ts$/.test(path));
+  const sources = paths.filter((path) => /(?<!\.test|\.suite|\.d)\.ts$/.test(path));
   const outside = sources.filter((path) => !FOLDERS.some(({ name }) => path.startsWith(`${name}/`)));
   expect(outside.sort()).toEqual(["environment-api.ts", "errors.ts", "index.ts", "workspace-api.ts"]);
 });

@@ -21,7 +21,7 @@ async function machine(script: Parameters<typeof startModelApi>[0]) {
     format: "esm",
     platform: "node",
     packages: "external",
-    loader: { ".sh": "text" },
+    loader: { ".sh": "text", ".py": "text" },
   });
   const start = () => startChild(process.execPath, ["agent.js"], { cwd, env: api.env });
   return {

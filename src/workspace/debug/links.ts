@@ -21,12 +21,6 @@ export interface Address {
   port: number;
 }
 
-/** Runs the first N bytes of its input. The environment may have no Pawl, and a confined process sees no temporary file of ours. */
-const LOADER =
-  "{const b=Buffer.alloc(+process.argv[1]);" +
-  'for(let n=0;n<b.length;)n+=require("fs").readSync(0,b,n,b.length-n)||process.exit(1);' +
-  'Function("require",b)(require)}';
-
 /** A link to a new process. Closing it kills the process and its descendants. */
 export function stdioLink(environment: Environment, command: Command): OpenLink {
   return async ({ onData, onEnd }) => {
@@ -56,12 +50,16 @@ export function stdioLink(environment: Environment, command: Command): OpenLink 
   };
 }
 
+function readBuilt(name: string): Promise<Buffer> {
+  return readFile(createRequire(import.meta.url).resolve(`#debug/${name}.cjs`));
+}
+
 /** A link to one of Pawl's own programs, run by the environment's Node. */
 export function bundledLink(environment: Environment, name: "node-adapter" | "relay", cwd: string): OpenLink {
   return async (listener) => {
-    const program = await readFile(createRequire(import.meta.url).resolve(`#debug/${name}.cjs`));
+    const [loader, program] = await Promise.all([readBuilt("loader"), readBuilt(name)]);
     const { node = "node" } = (await environment.info()).programs;
-    const argv = [node, "-e", LOADER, String(program.length), `pawl-debug-${name}`];
+    const argv = [node, "-e", loader.toString(), String(program.length), `pawl-debug-${name}`];
     const link = await stdioLink(environment, { argv, cwd })(listener);
     link.write(program).catch(() => {});
     return link;

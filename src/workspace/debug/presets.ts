@@ -1,18 +1,13 @@
 import { PawlError } from "../../errors.ts";
 import type { Adapter } from "./adapters.ts";
+import FIND_DEBUGPY from "./find-debugpy.py?raw";
+import FIRST_FOUND from "./first-found.sh?raw";
+import LEND_FOLDER from "./lend-folder.py?raw";
 import type { Place } from "./place.ts";
 
 /** Rejects with `adapter_unavailable`. It runs nothing from the workspace, since nobody has approved anything yet. */
 type Preset = (place: Place, python: string | undefined) => Promise<Adapter>;
 
-const FIRST_FOUND = 'for name; do command -v "$name" && exit; done; exit 1';
-/** Fails without debugpy. Prints where pydevd is, if a distribution has packaged that apart from debugpy. */
-const FIND_DEBUGPY =
-  "from importlib.util import find_spec as f; f('debugpy').name; p = f('pydevd'); print(p.origin if p else '')";
-/** Runs debugpy, whose folder is among the arguments, with one more folder at the end of the module path. */
-const LEND_FOLDER =
-  "import os, runpy, sys; a = sys.argv; sys.path.append(a[1]); a[:] = a[2:]; " +
-  "a[:] = a[[os.path.isdir(x) for x in a].index(True):]; runpy.run_path(a[0], run_name='__main__')";
 const LLVM_VERSIONS = Array.from({ length: 20 }, (_, index) => 30 - index);
 const LLDB_NAMES = [
   ...["lldb-dap", "lldb-vscode"].flatMap((name) => [name, ...LLVM_VERSIONS.map((version) => `${name}-${version}`)]),

@@ -2,12 +2,9 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { PawlError } from "../../errors.ts";
 import { within } from "../../waiting/promises.ts";
+import FIRST_PROGRAM from "./first-program.sh?raw";
 import type { KernelOptions } from "./kernel.ts";
 import { KERNEL_LIMITS } from "./limits.ts";
-
-/** Prints the first argument that is a program. */
-const FIRST_PROGRAM =
-  'for name; do at=$(command -v -- "$name") && [ -f "$at" -a -x "$at" ] && echo "$at" && break; done';
 
 /** Looks as the kernel itself will be started: on that machine, in its folder, and under its confinement. */
 export async function findInterpreter(options: KernelOptions, usual: readonly string[], hint: string): Promise<string> {

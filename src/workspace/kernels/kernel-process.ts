@@ -5,8 +5,9 @@ import type { ChildProcess, SpawnOptions } from "../../environment/process.ts";
 import { messageOf, PawlError } from "../../errors.ts";
 import { within } from "../../waiting/promises.ts";
 import { FrameReader } from "./frames.ts";
+import LAUNCH from "./launch.sh?raw";
 import { KERNEL_LIMITS } from "./limits.ts";
-import { type Cell, type Hello, LAUNCHER, type Reply, type Request } from "./protocol.ts";
+import type { Cell, Hello, Reply, Request } from "./protocol.ts";
 
 export type Stream = "stdout" | "stderr";
 type Sink = (stream: Stream, bytes: Uint8Array) => void;
@@ -44,7 +45,7 @@ export class KernelProcess {
     const readers = { stdout: this.#reader("stdout"), stderr: this.#reader("stderr") };
     const child = await environment.spawn({
       ...options,
-      argv: [...LAUNCHER, ...options.argv],
+      argv: ["/bin/sh", "-c", LAUNCH, "pawl-kernel", ...options.argv],
       stdin: true,
       onOutput: (stream, bytes) => readers[stream === "stderr" ? stream : "stdout"].push(bytes),
     });

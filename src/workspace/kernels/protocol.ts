@@ -2,9 +2,6 @@
 // `hello` and `cell` within its own output, which keeps the two in order: an empty message on stderr, and a `Reply` on
 // stdout. A message is a run of frames: the marker, `+` (or `.` in the last), a piece of it, and a line feed.
 
-/** Starts the command that follows it. Descriptors 4 and 5 are copies of the outputs, which a cell will not redirect. */
-export const LAUNCHER: readonly string[] = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 5>&2 </dev/null', "pawl-kernel"];
-
 /** The name by which a rewritten JavaScript cell reaches its `CellSupport`. */
 export const SUPPORT = "$pawl";
 

@@ -3,6 +3,7 @@ import type { Environment } from "../../environment/environment.ts";
 import { BoundedOutput } from "../../environment/output/bounded-output.ts";
 import type { ChildProcess } from "../../environment/process.ts";
 import { messageOf, PawlError } from "../../errors.ts";
+import BOOT from "./boot.sh?raw";
 import { Changes } from "./changes.ts";
 import { explainMissingBash, findBash } from "./find-bash.ts";
 import { splitFrames } from "./frames.ts";
@@ -33,8 +34,6 @@ interface Progress {
   isFree?: boolean;
 }
 
-/** The scripts come by stdin, so that `ps` shows little and a search among processes matches none of their words. */
-const BOOT = 'IFS= read -r -d "" script; eval "$script"';
 const STREAMS = ["stdout", "stderr"] as const;
 /** For a process that lags just behind its command, such as the `tee` in `> >(tee log)`. */
 const LINGER_MS = 50;
@@ -121,6 +120,8 @@ export class BashProcess {
 
   async #start(environment: Environment): Promise<void> {
     const readers = { stdout: this.#reader("stdout"), stderr: this.#reader("stderr") };
+    // The other scripts come by stdin, and this one has no comment, so that `ps` shows little and a search among
+    // processes matches none of their words.
     const child = await environment
       .spawn({
         argv: [await findBash(environment), "--norc", "-p", "-c", BOOT],

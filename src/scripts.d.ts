@@ -1,0 +1,9 @@
+declare module "*.sh?raw" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.py?raw" {
+  const text: string;
+  export default text;
+}
