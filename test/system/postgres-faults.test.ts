@@ -58,6 +58,19 @@ test("several processes may set a database up together, and one that is newer is
   await expect(store.renew("host", 1000)).rejects.toMatchObject({ code: "store_newer" });
 });
 
+test("a migrator waits for another for longer than the server may stay silent", async () => {
+  const url = await postgres.freshDatabase();
+  const other = new pg.Client(url);
+  await other.connect();
+  onTestFinished(() => other.end());
+  await other.query("BEGIN; SELECT pg_advisory_xact_lock(x'5061776c'::int)");
+  const opening = open(url, { timeoutMs: 1000 });
+  const outwaited = sessionsWhere("application_name = 'pawl' AND backend_start < now() - interval '2 s'", 1);
+  expect(await Promise.race([opening, outwaited.then(() => "waiting")])).toBe("waiting");
+  await other.query("COMMIT");
+  expect(await (await opening).list({ limit: 1 })).toEqual([]);
+});
+
 test("a write that waited for a takeover or a renewal goes by what it then finds", async () => {
   const url = await postgres.freshDatabase();
   const store = await open(url);

@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { PawlError } from "../../errors.ts";
 import type { Database, Query } from "./database.ts";
 
 /** "Pawl" in ASCII. */
 const LOCK = 0x5061776c;
+const LOCK_POLL_MS = 50;
 
 /** Entry N takes a database from version N to N + 1. Add to the end; never change one that has been released. */
 export const MIGRATIONS: readonly string[] = [
@@ -95,11 +97,25 @@ async function inspect(query: Query, label: string, known: number): Promise<{ ha
   return { hasSchema: hasSchema === true, version };
 }
 
+/**
+ * Opens a transaction that holds the migrators' lock, however long that takes. It asks again and again, since a server
+ * that is silent for the whole of a long wait would be taken for lost.
+ */
+async function beginAlone(query: Query): Promise<void> {
+  for (;;) {
+    await query({ text: "BEGIN; SET LOCAL lock_timeout = 0" });
+    const { rows } = await query({ text: `SELECT pg_try_advisory_xact_lock(${LOCK})` });
+    if (rows[0]?.[0] === true) return;
+    await query({ text: "ROLLBACK" });
+    await sleep(LOCK_POLL_MS);
+  }
+}
+
 /** Brings the schema up to date, wholly or not at all. It takes no lock on one that is up to date. */
 export function migrate(database: Database, label: string, migrations: readonly string[] = MIGRATIONS): Promise<void> {
   return database.session(async (query) => {
     if ((await inspect(query, label, migrations.length)).version === migrations.length) return;
-    await query({ text: `BEGIN; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(${LOCK})` });
+    await beginAlone(query);
     // Another process may have got here first.
     const { hasSchema, version } = await inspect(query, label, migrations.length);
     // IF NOT EXISTS would ask for the right to create schemas even of a user who has been given this one.
