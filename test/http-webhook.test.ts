@@ -21,10 +21,10 @@ async function receiver() {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`,
     /** Answers the next message with this status. */
-    async take(status: number) {
+    async take(status: number, headers: Record<string, string> = {}) {
       const [request, response] = (await requests.next()).value;
       const body = await text(request);
-      response.writeHead(status).end();
+      response.writeHead(status, headers).end();
       return { headers: request.headers, body };
     },
   };
@@ -63,6 +63,22 @@ test("a message is given up after its last attempt, and one that finds the queue
   await webhook.idle();
   expect(logged).toEqual([expect.stringContaining("it answered 503")]);
   for (const outcome of ["retried", "failed", "dropped"]) expect(metrics.text(0)).toContain(`{outcome="${outcome}"} 1`);
+});
+
+test.each([
+  ["in seconds", { "retry-after": "1" }],
+  ["as a date", { "retry-after": new Date(2000).toUTCString(), date: new Date(1000).toUTCString() }],
+])("the next attempt waits for a Retry-After that is given %s", async (_, headers) => {
+  const { url, take } = await receiver();
+  const { operator: runtime } = await serve();
+  const events = await collect(runtime.events((await runtime.run("")).id));
+  const webhook = new Webhook({ url, secret: SECRET, delaysMs: [0] }, { runtime, metrics: new Metrics(), log() {} });
+  for (const event of events) webhook.hear(event);
+  await take(429, headers);
+  const refusedAt = performance.now();
+  await take(204);
+  expect(performance.now() - refusedAt).toBeGreaterThan(900);
+  await webhook.idle();
 });
 
 test("a webhook's secret that is not set stops the server, and no other command", async () => {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExecutionEvent } from "../api/execution.ts";
 import type { Runtime } from "../api/runtime.ts";
 import { messageOf, PawlError } from "../errors.ts";
+import { retryAfterMs } from "../waiting/retry-after.ts";
 import type { Metrics } from "./metrics.ts";
 
 export interface WebhookOptions {
@@ -20,9 +21,16 @@ interface Surroundings {
   log(line: string): void;
 }
 
+interface Answer {
+  status: number;
+  /** The pause that the receiver asks for. */
+  askedMs: number | undefined;
+}
+
 type StatusEvent = Extract<ExecutionEvent, { type: "status" }>;
 
 const DELAYS_MS = [1000, 5000, 30_000, 120_000, 600_000];
+const MAX_ASKED_MS = 3_600_000;
 const ATTEMPT_MS = 10_000;
 const MAX_WAITING = 10_000;
 const MAX_SENDING = 8;
@@ -104,12 +112,12 @@ export class Webhook {
     const body = await this.#bodyOf(event);
     const id = `${event.executionId}-${event.cursor}`;
     for (const delay of [...(this.#options.delaysMs ?? DELAYS_MS), undefined]) {
-      const status = await this.#inTurn(() => this.#send(id, body));
+      const { status, askedMs = 0 } = (await this.#inTurn(() => this.#send(id, body))) ?? {};
       if (status !== undefined && status < 300) return metrics.webhook("delivered");
       const mayPass = status === undefined || status >= 500 || status === 408 || status === 429;
       if (!mayPass || delay === undefined) throw new Error(status ? `it answered ${status}` : "it did not answer");
       metrics.webhook("retried");
-      await sleep(delay, undefined, { signal: this.#stop.signal });
+      await sleep(Math.max(delay, Math.min(askedMs, MAX_ASKED_MS)), undefined, { signal: this.#stop.signal });
     }
   }
 
@@ -123,8 +131,8 @@ export class Webhook {
     });
   }
 
-  /** The status of the answer, if one came. */
-  async #send(id: string, body: string): Promise<number | undefined> {
+  /** Undefined if no answer came. */
+  async #send(id: string, body: string): Promise<Answer | undefined> {
     const { url, secret } = this.#options;
     this.#stop.signal.throwIfAborted();
     const timestamp = String(Math.floor(Date.now() / 1000));
@@ -142,7 +150,7 @@ export class Webhook {
     try {
       const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: attempt.signal });
       await response.body?.cancel();
-      return response.status;
+      return { status: response.status, askedMs: retryAfterMs((name) => response.headers.get(name)) };
     } catch {
       return undefined;
     } finally {

@@ -4,6 +4,7 @@ import { messageOf } from "../../errors.ts";
 import { harmlessLine } from "../../values/harmless.ts";
 import { toDisplayJson } from "../../values/json.ts";
 import type { Redact } from "../../values/secrets.ts";
+import { retryAfterMs } from "../../waiting/retry-after.ts";
 import { decodeAnswer } from "./decode-answer.ts";
 import {
   type Answer,
@@ -43,14 +44,6 @@ interface Exchange {
   redact: Redact;
   signal: AbortSignal;
   progress(message: string): void;
-}
-
-function retryAfterMs(answer: Answer): number | undefined {
-  const text = answer.header("retry-after")?.trim() ?? "";
-  if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1000;
-  // Measured by the server's own clock, where it tells the time.
-  const wait = Date.parse(text) - (Date.parse(answer.header("date") ?? "") || Date.now());
-  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
 /** The request that a redirect asks for, if it may be followed. */
@@ -94,7 +87,7 @@ async function statusError(exchange: Exchange, answer: Answer, unknown: boolean,
   const body = await errorBody(answer, exchange.redact);
   const text = body === null ? "" : typeof body === "string" ? body : JSON.stringify(body);
   const excerpt = harmlessLine(text.length > MAX_EXCERPT ? `${text.slice(0, MAX_EXCERPT)}…` : text);
-  const wait = retryAfterMs(answer);
+  const wait = retryAfterMs((name) => answer.header(name));
   const retryAfter = wait === undefined ? undefined : Math.ceil(wait / 1000);
   const elsewhere = httpUrl(answer.header("location") ?? "")?.origin;
   let hint: string | undefined;
@@ -174,7 +167,8 @@ export async function perform(exchange: Exchange): Promise<unknown> {
     const location = REDIRECTS.has(status) && (safe || status === 303) ? answer.header("location") : undefined;
     const url = location === undefined ? undefined : httpUrl(location, request.url);
     const next = url && redirects++ < MAX_REDIRECTS ? redirected(exchange, request, url) : undefined;
-    const wait = safe && BUSY.has(status) && retries++ < MAX_RETRIES ? retryAfterMs(answer) : undefined;
+    const wait =
+      safe && BUSY.has(status) && retries++ < MAX_RETRIES ? retryAfterMs((name) => answer.header(name)) : undefined;
     if (next === undefined && (wait === undefined || wait > waitLeft)) {
       throw await statusError(exchange, answer, taken || (write && (status === 303 || INDEFINITE.has(status))), lead);
     }
