@@ -25,7 +25,7 @@ const compiled = new WeakMap<object, Promise<Validator | string>>();
 
 const ANNOTATIONS = new Set(["$comment", "$id", "$schema", "default", "description", "examples", "title"]);
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+function isPlainObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && kindOf(value) === "object";
 }
 
@@ -33,9 +33,9 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 function plainlyAccepts(schema: Record<string, unknown>, args: unknown): boolean {
   for (const keyword in schema) {
     const value = schema[keyword];
-    if (keyword === "type" && value === "object" && isRecord(args)) continue;
+    if (keyword === "type" && value === "object" && isPlainObject(args)) continue;
     if (keyword === "required" && Array.isArray(value) && value.length === 0) continue;
-    const empty = value === true || (isRecord(value) && Object.keys(value).length === 0);
+    const empty = value === true || (isPlainObject(value) && Object.keys(value).length === 0);
     if (empty && (keyword === "properties" || keyword === "additionalProperties")) continue;
     if (!ANNOTATIONS.has(keyword)) return false;
   }
@@ -113,7 +113,7 @@ function unchecked(tool: ToolDefinition, reason: string): ArgumentCheck {
 /** A property that is `undefined` counts as left out. */
 function withoutUndefined(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutUndefined);
-  if (!isRecord(value)) return value;
+  if (!isPlainObject(value)) return value;
   const present = Object.entries(value).filter(([, item]) => item !== undefined);
   return Object.fromEntries(present.map(([key, item]) => [key, withoutUndefined(item)]));
 }
@@ -141,7 +141,7 @@ export async function checkArguments(tool: ToolDefinition, args: unknown): Promi
   if (tool.validate !== undefined) return report(await tool.validate(args));
   const schema = tool.input ?? true;
   if (typeof schema === "boolean") return report(schema ? [] : ["args is not allowed: the schema accepts nothing"]);
-  if (!isRecord(schema)) return unchecked(tool, "it is not an object");
+  if (!isPlainObject(schema)) return unchecked(tool, "it is not an object");
   let pending = compiled.get(schema);
   if (pending === undefined) {
     if (plainlyAccepts(schema, args)) return { faults: [] };

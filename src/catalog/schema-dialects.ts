@@ -1,3 +1,4 @@
+import { isRecord } from "../values/is-record.ts";
 import type { JsonSchema } from "./connector.ts";
 
 type Keywords = Record<string, unknown>;
@@ -26,10 +27,6 @@ const BOUNDS = [
   ["exclusiveMaximum", "maximum"],
 ] as const;
 
-function isKeywords(value: unknown): value is Keywords {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Draft 4 and OpenAPI 3.0 write an exclusive bound as a flag beside the inclusive one. */
 function restateBounds(schema: Keywords): void {
   for (const [exclusive, inclusive] of BOUNDS) {
@@ -53,7 +50,7 @@ function allowNull(schema: Keywords): Keywords {
 
 /** A copy of a schema of any draft from 4 to 2020-12, or of OpenAPI 3.0, in a form that Ajv reads. */
 export function normalizeSchema(root: JsonSchema): NormalSchema {
-  const declared = isKeywords(root) && typeof root.$schema === "string" ? root.$schema : "";
+  const declared = isRecord(root) && typeof root.$schema === "string" ? root.$schema : "";
   const old = /draft-0[3-7]/.test(declared);
   const plainIds = /draft-0[34]/.test(declared);
   let tuples = false;
@@ -64,12 +61,12 @@ export function normalizeSchema(root: JsonSchema): NormalSchema {
     if (HOLD_SCHEMAS.has(keyword) || keyword === "components") {
       return Array.isArray(value) ? value.map(convert) : convert(value);
     }
-    if (!HOLD_NAMED_SCHEMAS.has(keyword) || !isKeywords(value)) return value;
+    if (!HOLD_NAMED_SCHEMAS.has(keyword) || !isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, schema]) => [name, convert(schema)]));
   }
 
   function convert(source: unknown): unknown {
-    if (!isKeywords(source)) return source;
+    if (!isRecord(source)) return source;
     // Up to draft 7, whatever stands beside a reference is ignored.
     const refOnly = old && typeof source.$ref === "string" && source !== root;
     const kept = Object.entries(source).filter(([keyword]) =>

@@ -23,8 +23,8 @@ export function offer<Args>(
   return {
     tool,
     async call(given, context) {
-      const isRecord = typeof given === "object" && !Array.isArray(given);
-      const args = isRecord ? Object.fromEntries(Object.entries(given ?? {}).filter(isMeant)) : (given ?? {});
+      const hasFields = typeof given === "object" && !Array.isArray(given);
+      const args = hasFields ? Object.fromEntries(Object.entries(given ?? {}).filter(isMeant)) : (given ?? {});
       const { faults } = await checkArguments(definition, args);
       if (faults.length > 0) throw new PawlError("invalid_arguments", `${tool.name}: ${faults.join("; ")}`);
       return run(args as Args, context);

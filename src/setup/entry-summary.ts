@@ -1,9 +1,6 @@
+import { isRecord } from "../values/is-record.ts";
 import { isSecretArgument, looksSecret } from "./secret-text.ts";
 import { piecesOf } from "./variables.ts";
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Of anything that a file may hold where text belongs. `String` throws for some objects. */
 export function asText(value: unknown): string {
@@ -26,7 +23,7 @@ function masked(text: string, isSecret: (plain: string) => boolean = looksSecret
 
 /** One line that says what an entry of a config would run or reach. It takes the entry unchecked and unexpanded. */
 export function summarizeEntry(entry: unknown): string {
-  if (!isTable(entry)) return masked(asText(entry));
+  if (!isRecord(entry)) return masked(asText(entry));
   const { command, args, env, headers, ...rest } = entry;
   const words = [command ?? [], args ?? []].flat().map(asText);
   const line = words
@@ -42,7 +39,7 @@ export function summarizeEntry(entry: unknown): string {
     return `${key} ${masked(text, (plain) => isSecretArgument(plain, `--${key}`))}`;
   });
   for (const [key, table] of Object.entries({ env, headers })) {
-    if (!isTable(table)) continue;
+    if (!isRecord(table)) continue;
     const names = Object.entries(table).map(([name, value]) => {
       const references = piecesOf(asText(value)).filter((piece) => typeof piece !== "string");
       return [name, ...references.map(({ written }) => masked(written, () => true))].join("=");

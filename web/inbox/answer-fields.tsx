@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { Field, jsonIn, textIn } from "../parts/dialog.tsx";
 import { Labelled } from "../parts/layout.tsx";
 import { Name, plainJson } from "../parts/text.tsx";
-import { isRecord, Value } from "../parts/value.tsx";
+import { isPlainObject, Value } from "../parts/value.tsx";
 
 const SIMPLE = ["string", "number", "integer", "boolean"];
 const MAX_FIELDS = 50;
@@ -17,10 +17,10 @@ interface Property {
 
 /** The properties of a flat object schema, for which a form can be made. */
 function propertiesOf(schema: unknown): Property[] | undefined {
-  if (!isRecord(schema) || !isRecord(schema.properties)) return undefined;
+  if (!isPlainObject(schema) || !isPlainObject(schema.properties)) return undefined;
   const properties: Property[] = [];
   for (const [key, each] of Object.entries(schema.properties)) {
-    if (!isRecord(each) || !(Array.isArray(each.enum) || SIMPLE.includes(String(each.type)))) return undefined;
+    if (!isPlainObject(each) || !(Array.isArray(each.enum) || SIMPLE.includes(String(each.type)))) return undefined;
     const required = Array.isArray(schema.required) && schema.required.includes(key);
     const choices = Array.isArray(each.enum) ? each.enum : each.type === "boolean" ? [true, false] : undefined;
     properties.push({ key, schema: each, required, choices });

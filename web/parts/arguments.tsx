@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { Diff, type Edit } from "./diff.tsx";
 import { LongText } from "./text.tsx";
-import { isRecord, Value } from "./value.tsx";
+import { isPlainObject, Value } from "./value.tsx";
 
 type Fields = Record<string, unknown>;
 
@@ -15,7 +15,7 @@ const MAX_EDITS = 50;
 const MAX_PATH = 300;
 
 function editIn(fields: unknown): (Edit & { keys: readonly string[] }) | undefined {
-  if (!isRecord(fields)) return undefined;
+  if (!isPlainObject(fields)) return undefined;
   for (const keys of EDIT_KEYS) {
     const [before, after] = [fields[keys[0]], fields[keys[1]]];
     if (typeof before === "string" && typeof after === "string") return { before, after, keys };
@@ -26,7 +26,7 @@ function editIn(fields: unknown): (Edit & { keys: readonly string[] }) | undefin
 /** A list of edits, if diffs would show all that it holds. */
 function editsIn(list: unknown): Edit[] | undefined {
   if (!Array.isArray(list) || list.length === 0 || list.length > MAX_EDITS) return undefined;
-  const edits = list.flatMap((item) => (isRecord(item) && Object.keys(item).length === 2 && editIn(item)) || []);
+  const edits = list.flatMap((item) => (isPlainObject(item) && Object.keys(item).length === 2 && editIn(item)) || []);
   return edits.length === list.length ? edits : undefined;
 }
 
@@ -51,11 +51,11 @@ function featured(args: Fields): { view: JSX.Element | JSX.Element[]; keys: read
 
 /** A call's arguments, all of them: what a diff or a command line does not show is listed under it. */
 export function Arguments({ args }: { args: unknown }): JSX.Element {
-  if (args === undefined || (isRecord(args) && Object.keys(args).length === 0)) {
+  if (args === undefined || (isPlainObject(args) && Object.keys(args).length === 0)) {
     return <p class="muted">No arguments.</p>;
   }
-  const feature = isRecord(args) ? featured(args) : undefined;
-  if (!feature || !isRecord(args)) return <Value value={args} />;
+  const feature = isPlainObject(args) ? featured(args) : undefined;
+  if (!feature || !isPlainObject(args)) return <Value value={args} />;
   const rest = Object.entries(args).filter(([key]) => !feature.keys.includes(key));
   return (
     <div class="stack tight">

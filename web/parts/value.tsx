@@ -7,7 +7,7 @@ import { LongText, More, Name } from "./text.tsx";
 const FIRST_FIELDS = 50;
 const FIRST_LENGTH = 20_000;
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
@@ -36,7 +36,7 @@ function Leaf({ value }: { value: unknown }): JSX.Element {
 /** Any value: an object as its fields, and text as it reads, without escapes. */
 export function Value({ value }: { value: unknown }): JSX.Element {
   const [limit, setLimit] = useState(FIRST_FIELDS);
-  const fields = isRecord(value) ? Object.entries(value) : [];
+  const fields = isPlainObject(value) ? Object.entries(value) : [];
   if (fields.length === 0) {
     return (
       <div class="well padded">

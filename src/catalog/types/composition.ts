@@ -1,4 +1,5 @@
-import { isKeywords, type Keywords, listOf } from "./keywords.ts";
+import { isRecord } from "../../values/is-record.ts";
+import { type Keywords, listOf } from "./keywords.ts";
 
 /** TypeScript multiplies out an intersection of unions, and gives up at 100,000 members. */
 const MAX_PRODUCT = 2000;
@@ -47,12 +48,12 @@ export class Composition {
 
   /** In OpenAPI a parent often lists the children that extend it. A child then extends the parent without that list. */
   #inherited(member: unknown, child: Keywords): unknown {
-    const target = isKeywords(member) ? this.#references.target(member) : undefined;
-    if (target?.composition !== this || !isKeywords(target.schema)) return member;
+    const target = isRecord(member) ? this.#references.target(member) : undefined;
+    if (target?.composition !== this || !isRecord(target.schema)) return member;
     let parent = this.#parents.get(target.schema);
     if (parent === undefined) {
       const { oneOf, anyOf, ...base } = target.schema;
-      const listed = [...listOf(oneOf), ...listOf(anyOf)].filter(isKeywords);
+      const listed = [...listOf(oneOf), ...listOf(anyOf)].filter(isRecord);
       parent = { children: new Set(listed.map((holder) => this.#references.target(holder)?.schema)), base };
       this.#parents.set(target.schema, parent);
     }
@@ -69,7 +70,7 @@ export class Composition {
 
   /** Undefined for a schema that is its own part, or is too far down. */
   #survey(schema: unknown, depth: number): (Parts & { height: number }) | undefined {
-    if (!isKeywords(schema)) return { ...NONE, height: 0 };
+    if (!isRecord(schema)) return { ...NONE, height: 0 };
     const known = this.#parts.get(schema);
     if (known !== undefined) return known;
     if (this.#active.has(schema) || depth > MAX_DEPTH) return undefined;

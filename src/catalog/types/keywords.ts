@@ -1,15 +1,13 @@
-export type Keywords = Record<string, unknown>;
+import { isRecord } from "../../values/is-record.ts";
 
-export function isKeywords(value: unknown): value is Keywords {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export type Keywords = Record<string, unknown>;
 
 export function listOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
 export function entriesOf(value: unknown): [string, unknown][] {
-  return isKeywords(value) ? Object.entries(value) : [];
+  return isRecord(value) ? Object.entries(value) : [];
 }
 
 /** The keywords that hold a schema, or a list of them, and bear on a type. */
@@ -26,7 +24,7 @@ const MOST_KINDS = 7;
 
 /** Whether its type is about as short as a name for it would be. */
 export function isSimple(schema: unknown): boolean {
-  if (!isKeywords(schema)) return true;
+  if (!isRecord(schema)) return true;
   if (STRUCTURE.some((keyword) => typeof schema[keyword] === "object") || typeof schema.$ref === "string") return false;
   if (listOf(schema.type).length > MOST_KINDS) return false;
   const values = [...listOf(schema.enum).slice(0, SHORT_LIST + 1), ...("const" in schema ? [schema.const] : [])];

@@ -1,4 +1,5 @@
-import { isKeywords, type Keywords } from "./keywords.ts";
+import { isRecord } from "../../values/is-record.ts";
+import type { Keywords } from "./keywords.ts";
 import { NEVER, NULL, type Type, UNKNOWN, union } from "./type-tree.ts";
 
 export const ALL_KINDS = ["object", "array", "string", "number", "boolean", "null"] as const;
@@ -51,7 +52,7 @@ function literal(value: unknown, budget: { nodes: number }): Type {
   if (typeof value !== "object") return UNKNOWN;
   budget.nodes -= 1 + Object.keys(value).length;
   if (budget.nodes < 0) return UNKNOWN;
-  if (!isKeywords(value)) {
+  if (!isRecord(value)) {
     const items = Object.values(value).map((item) => literal(item, budget));
     return { is: "tuple", items, required: items.length, rest: NEVER };
   }

@@ -1,6 +1,7 @@
+import { isRecord } from "../../values/is-record.ts";
 import { kindOf } from "../../values/kind.ts";
 import type { JsonSchema } from "../connector.ts";
-import { entriesOf, isKeywords, type Keywords, listOf } from "./keywords.ts";
+import { entriesOf, type Keywords, listOf } from "./keywords.ts";
 
 const MAX_DEPTH = 8;
 /** The most places that a learnt shape describes. */
@@ -32,8 +33,8 @@ interface Budget {
 
 /** A shape has one variant for each kind of value that has been seen in its place. */
 function variantsOf(shape: unknown): Keywords[] {
-  if (!isKeywords(shape)) return [];
-  return Array.isArray(shape.anyOf) ? shape.anyOf.filter(isKeywords) : [shape];
+  if (!isRecord(shape)) return [];
+  return Array.isArray(shape.anyOf) ? shape.anyOf.filter(isRecord) : [shape];
 }
 
 function countPlaces(shape: unknown, depth = 0): number {
@@ -80,7 +81,7 @@ function isField(key: string): boolean {
 function holdsRecords(value: Keywords, keys: readonly string[]): boolean {
   if (keys.length <= MAX_ALIKE_KEYS) return false;
   const shapes = spread(keys).map((key) =>
-    isKeywords(value[key]) ? Object.keys(value[key]).slice(0, SAMPLES).join() : "",
+    isRecord(value[key]) ? Object.keys(value[key]).slice(0, SAMPLES).join() : "",
   );
   return shapes.every((shape) => shape !== "" && shape === shapes[0]);
 }
@@ -138,7 +139,7 @@ function mergeContents(variant: Keywords, value: unknown, fresh: boolean, depth:
   if (Array.isArray(value)) return mergeInto(variant, "items", spread(value), depth, budget);
   if (value instanceof Map || value instanceof Set)
     return mergeInto(variant, "items", firstOf(value.values()), depth, budget);
-  return variant.type === "object" && isKeywords(value) ? mergeObject(variant, value, fresh, depth, budget) : variant;
+  return variant.type === "object" && isRecord(value) ? mergeObject(variant, value, fresh, depth, budget) : variant;
 }
 
 function merge(shape: unknown, value: unknown, depth: number, budget: Budget): unknown {
@@ -162,5 +163,5 @@ function merge(shape: unknown, value: unknown, depth: number, budget: Budget): u
  */
 export function observeShape(known: JsonSchema | undefined, value: unknown): JsonSchema {
   const shape = merge(known, value, 0, { visits: MAX_VISITS, places: MAX_PLACES - countPlaces(known) });
-  return isKeywords(shape) ? shape : (known ?? true);
+  return isRecord(shape) ? shape : (known ?? true);
 }

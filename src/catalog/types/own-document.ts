@@ -1,14 +1,6 @@
+import { isRecord } from "../../values/is-record.ts";
 import type { JsonSchema } from "../connector.ts";
-import {
-  entriesOf,
-  follow,
-  isKeywords,
-  isSimple,
-  type Keywords,
-  NESTING,
-  NESTING_BY_NAME,
-  segmentsOf,
-} from "./keywords.ts";
+import { entriesOf, follow, isSimple, type Keywords, NESTING, NESTING_BY_NAME, segmentsOf } from "./keywords.ts";
 import type { SchemaDocument } from "./reader.ts";
 
 const ROOT = "https://schema.invalid/root";
@@ -37,7 +29,7 @@ export class OwnDocument implements SchemaDocument {
 
   /** `name` is given the nearest key or reference, or nothing for the root. */
   constructor(root: JsonSchema, name: (hint: string | undefined) => string) {
-    const dialect = isKeywords(root) && typeof root.$schema === "string" ? root.$schema : "";
+    const dialect = isRecord(root) && typeof root.$schema === "string" ? root.$schema : "";
     this.#root = root;
     this.#plainIds = dialect === "" || /draft-0[34]/.test(dialect);
     this.refStandsAlone = /draft-0[3-7]/.test(dialect);
@@ -77,7 +69,7 @@ export class OwnDocument implements SchemaDocument {
     const queue: [unknown, string][] = [[this.#root, ROOT]];
     for (const [value, outer] of queue) {
       if (typeof value !== "object" || value === null || this.#bases.has(value)) continue;
-      const base = isKeywords(value) ? this.#register(value, outer) : outer;
+      const base = isRecord(value) ? this.#register(value, outer) : outer;
       this.#bases.set(value, base);
       for (const [keyword, inner] of Object.entries(value)) {
         if (BY_NAME.has(keyword)) for (const [, schema] of entriesOf(inner)) queue.push([schema, base]);
@@ -92,7 +84,7 @@ export class OwnDocument implements SchemaDocument {
     const repeated = new Map<Keywords, string>();
     const queue: [unknown, string][] = [[this.#root, "Item"]];
     for (const [schema, hint] of queue) {
-      if (!isKeywords(schema) || isSimple(schema)) continue;
+      if (!isRecord(schema) || isSimple(schema)) continue;
       const first = hints.get(schema);
       if (first !== undefined) {
         repeated.set(schema, typeof schema.title === "string" ? schema.title : first);

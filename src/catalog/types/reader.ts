@@ -1,5 +1,6 @@
+import { isRecord } from "../../values/is-record.ts";
 import { Composition } from "./composition.ts";
-import { entriesOf, isKeywords, isSimple, type Keywords, listOf, segmentsOf } from "./keywords.ts";
+import { entriesOf, isSimple, type Keywords, listOf, segmentsOf } from "./keywords.ts";
 import { ALL_KINDS, declaredKinds, describedKinds, type Kind, listedValues, quote } from "./kinds.ts";
 import { intersection, type Named, NEVER, NULL, type Property, type Type, UNKNOWN, union } from "./type-tree.ts";
 
@@ -53,7 +54,7 @@ export class Reader {
   }
 
   read(schema: unknown, kinds: readonly Kind[] = ALL_KINDS, depth = 0): Type {
-    if (!isKeywords(schema)) return schema === false ? NEVER : UNKNOWN;
+    if (!isRecord(schema)) return schema === false ? NEVER : UNKNOWN;
     const name = this.#document.nameOf(schema);
     return name === undefined ? this.#expand(schema, kinds, depth) : { is: "named", named: this.named(schema, name) };
   }
@@ -118,7 +119,7 @@ export class Reader {
 
   /** For each alternative, the value of the discriminator that selects it, unless it says so itself. */
   #tags({ discriminator }: Keywords): ((member: unknown) => Type) | undefined {
-    if (!isKeywords(discriminator) || typeof discriminator.propertyName !== "string") return undefined;
+    if (!isRecord(discriminator) || typeof discriminator.propertyName !== "string") return undefined;
     const name = discriminator.propertyName;
     const keyOf = (reference: unknown): string =>
       typeof reference === "string" ? (segmentsOf(`/${reference}`).at(-1) ?? "") : "";
@@ -129,11 +130,11 @@ export class Reader {
       mapped.set(keyOf(reference), tags);
     }
     return (member) => {
-      const target = isKeywords(member) ? this.target(member)?.schema : undefined;
-      if (!isKeywords(member) || !isKeywords(target)) return UNKNOWN;
+      const target = isRecord(member) ? this.target(member)?.schema : undefined;
+      if (!isRecord(member) || !isRecord(target)) return UNKNOWN;
       const pinned = [target, ...listOf(target.allOf)].some((part) => {
-        const own = isKeywords(part) && isKeywords(part.properties) ? part.properties[name] : undefined;
-        return isKeywords(own) && ("const" in own || "enum" in own);
+        const own = isRecord(part) && isRecord(part.properties) ? part.properties[name] : undefined;
+        return isRecord(own) && ("const" in own || "enum" in own);
       });
       if (pinned) return UNKNOWN;
       const tags = mapped.get(keyOf(member.$ref)) ?? [keyOf(member.$ref)];
@@ -196,7 +197,7 @@ export class Reader {
       for (const each of parts) {
         for (const [key, inner] of entriesOf(each.properties))
           if (this.#annotations(inner, UNKNOWN).readOnly === true) names.add(key);
-        const more = [this.target(each)?.schema, ...listOf(each.allOf).slice(0, MAX_PARTS)].filter(isKeywords);
+        const more = [this.target(each)?.schema, ...listOf(each.allOf).slice(0, MAX_PARTS)].filter(isRecord);
         if (parts.length < MAX_PARTS) parts.push(...more);
       }
       this.#readOnly.set(whole, names);
@@ -206,10 +207,10 @@ export class Reader {
 
   /** A property's own notes, over those of what it refers to. A named type keeps its description to itself. */
   #annotations(schema: unknown, type: Type): Keywords {
-    if (!isKeywords(schema)) return {};
+    if (!isRecord(schema)) return {};
     const only = listOf(schema.allOf).length === 1 ? listOf(schema.allOf)[0] : schema;
-    const target = isKeywords(only) ? this.target(only)?.schema : undefined;
-    if (!isKeywords(target)) return schema;
+    const target = isRecord(only) ? this.target(only)?.schema : undefined;
+    if (!isRecord(target)) return schema;
     // Inherited and not copied, since any number of properties may refer to one schema of any size.
     if (type.is !== "named") return { __proto__: target, ...schema };
     return { readOnly: target.readOnly, writeOnly: target.writeOnly, ...schema };

@@ -1,5 +1,5 @@
+import { isRecord } from "../../values/is-record.ts";
 import type { JsonSchema } from "../connector.ts";
-import { isKeywords } from "./keywords.ts";
 import { printNamed } from "./print.ts";
 import { readSchema } from "./tool-types.ts";
 import { pascalCase, TypeNames } from "./type-names.ts";
@@ -25,7 +25,7 @@ export function schemaToTypeScript(
   const recursive = type.is === "named" && type.named.name === rootName;
   const root: Named = recursive
     ? type.named
-    : { name: rootName, schema: isKeywords(schema) ? schema : {}, type: () => type };
+    : { name: rootName, schema: isRecord(schema) ? schema : {}, type: () => type };
   const style = { direction: "input", qualifier: "", comments: MAX_COMMENT, open } as const;
   return [...reachable([{ is: "named", named: root }])].map((named) => printNamed(named, style, "")).join("");
 }

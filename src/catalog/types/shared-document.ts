@@ -1,4 +1,5 @@
-import { follow, isKeywords, isSimple, type Keywords, segmentsOf } from "./keywords.ts";
+import { isRecord } from "../../values/is-record.ts";
+import { follow, isSimple, type Keywords, segmentsOf } from "./keywords.ts";
 import type { SchemaDocument } from "./reader.ts";
 import { pascalCase, TypeNames } from "./type-names.ts";
 
@@ -60,7 +61,7 @@ export class SharedDocument implements SchemaDocument {
     this.#root = root;
     for (const path of COLLECTIONS) {
       const collection = follow(root, path);
-      const keys = isKeywords(collection) ? Object.keys(collection).sort() : [];
+      const keys = isRecord(collection) ? Object.keys(collection).sort() : [];
       // A key that is a type name already has the first claim to it.
       for (const key of keys) if (pascalCase(key) === key) this.#name([...path, key], key);
       for (const key of keys) this.#name([...path, key], pascalCase(key));
@@ -99,7 +100,7 @@ export class SharedDocument implements SchemaDocument {
 
   #open(path: readonly string[]): unknown {
     const schema = follow(this.#root, path);
-    if (isKeywords(schema) && !this.#nameBySchema.has(schema)) this.#nameBySchema.set(schema, this.#name(path));
+    if (isRecord(schema) && !this.#nameBySchema.has(schema)) this.#nameBySchema.set(schema, this.#name(path));
     return schema;
   }
 }

@@ -1,6 +1,6 @@
+import { isRecord } from "../../values/is-record.ts";
 import type { JsonSchema } from "../connector.ts";
 import type { CatalogConnector, CatalogTool } from "../entries.ts";
-import { isKeywords } from "./keywords.ts";
 import { OwnDocument } from "./own-document.ts";
 import { Reader, type ReaderOptions } from "./reader.ts";
 import { SharedDocument } from "./shared-document.ts";
@@ -76,7 +76,7 @@ export function findNamed(connector: CatalogConnector, name: string): Named | un
     const tool = connector.tools.find(({ identifier }) => identifier === owner);
     return tool && readTool(connector, tool).own.find((named) => named.name === name);
   }
-  if (!isKeywords(sharedOf(connector)?.document.schemaNamed(name))) return undefined;
+  if (!isRecord(sharedOf(connector)?.document.schemaNamed(name))) return undefined;
   const opened = new Set<Named>();
   let found: Named | undefined;
   const enter = (named: Named): boolean => {

@@ -3,11 +3,12 @@ import { dirname, join, resolve } from "node:path";
 import { Option } from "commander";
 import { PawlError } from "../../errors.ts";
 import { accept, acceptedPaths, withdraw } from "../../setup/acceptance.ts";
-import { isTable, summarizeEntry } from "../../setup/entry-summary.ts";
+import { summarizeEntry } from "../../setup/entry-summary.ts";
 import { findUpward, isFile } from "../../setup/paths.ts";
 import { acceptedText, CONFIG_FILE_NAME } from "../../setup/project.ts";
 import { STATE_FOLDER_NAME } from "../../setup/state-folder.ts";
 import { harmlessLine } from "../../values/harmless.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
 import { canAsk, openPrompt } from "../prompt.ts";
 import { table } from "../table.ts";
@@ -79,13 +80,13 @@ function remove({ json, output }: Context, path: string): ExitStatus {
 
 /** From the file as it is written: nothing that it refers to is read or started before it is accepted. */
 function contentsOf(config: unknown, file: string): string[] {
-  const lines = Object.entries(isTable(config) ? config : {}).flatMap(([key, value]) => {
+  const lines = Object.entries(isRecord(config) ? config : {}).flatMap(([key, value]) => {
     if (UNSHOWN.includes(key)) return [];
-    if (!isTable(value)) return [`${key}: ${summarizeEntry(value)}`];
+    if (!isRecord(value)) return [`${key}: ${summarizeEntry(value)}`];
     return Object.entries(value).flatMap(([name, entry]) => {
       if (Array.isArray(entry)) return entry.length > 0 ? [`${key}.${name}: ${JSON.stringify(entry)}`] : [];
       // Each provider gets a line, so that hiding its key does not hide where the prompts go.
-      if (key === "agent" && name === "providers" && isTable(entry)) {
+      if (key === "agent" && name === "providers" && isRecord(entry)) {
         return Object.entries(entry).map(([provider, each]) => `${key}.${name}.${provider}: ${summarizeEntry(each)}`);
       }
       const secret = typeof entry === "string" && key !== "tools";

@@ -5,6 +5,7 @@ import { nearest } from "../../catalog/nearest.ts";
 import { PawlError } from "../../errors.ts";
 import { type ExecutionState, statusOf } from "../../journal/state.ts";
 import type { Store } from "../../journal/store.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { checkLabel } from "../host/start-record.ts";
 import type { Services } from "../services.ts";
 
@@ -66,9 +67,8 @@ function mentions(code: string, global: string): boolean {
 
 async function checkSchema(input: SnippetDraft["input"]): Promise<void> {
   if (input === undefined || typeof input === "boolean") return;
-  const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
   const fault =
-    !isObject || JSON.stringify(input).length > MAX_SCHEMA_LENGTH
+    !isRecord(input) || JSON.stringify(input).length > MAX_SCHEMA_LENGTH
       ? `it must be an object of at most ${MAX_SCHEMA_LENGTH} characters`
       : (await checkArguments({ name: "input", input }, {})).warning?.replace(/^.*?because /, "");
   if (fault) throw new PawlError("invalid_argument", `The input schema is not usable JSON Schema: ${fault}`);

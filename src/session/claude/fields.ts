@@ -1,13 +1,11 @@
 // A frame is read field by field, so that one field of an unexpected type does not lose the rest.
 
+import { isRecord } from "../../values/is-record.ts";
+
 export type Frame = Readonly<Record<string, unknown>>;
 
-export function isObject(value: unknown): value is Frame {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function object(value: unknown): Frame {
-  return isObject(value) ? value : {};
+  return isRecord(value) ? value : {};
 }
 
 export function list(value: unknown): readonly unknown[] {

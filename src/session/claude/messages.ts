@@ -1,6 +1,8 @@
 // The frames of the conversation. Each function gives nothing for a frame that lacks what it must have.
+
+import { isRecord } from "../../values/is-record.ts";
 import type { SessionEvent } from "../events.ts";
-import { amount, type Frame, flag, isObject, list, object, text, texts, titleOf } from "./fields.ts";
+import { amount, type Frame, flag, list, object, text, texts, titleOf } from "./fields.ts";
 
 function blocksOf(frame: Frame): Frame[] {
   return list(object(frame.message).content).map(object);
@@ -21,7 +23,7 @@ function callEvents(block: Frame, parentId: string | undefined): SessionEvent[] 
 }
 
 export function assistantEvents(frame: Frame): SessionEvent[] | undefined {
-  if (!isObject(frame.message)) return undefined;
+  if (!isRecord(frame.message)) return undefined;
   const [parentId, kind, model] = [text(frame.parent_tool_use_id), text(frame.error), text(frame.message.model)];
   const blocks = blocksOf(frame);
   const calls = blocks.flatMap((block) => callEvents(block, parentId));
@@ -43,7 +45,7 @@ function receiptEvents(callId: string, receipt: Frame): SessionEvent[] {
 }
 
 export function userEvents(frame: Frame, at: number | undefined): SessionEvent[] | undefined {
-  if (!isObject(frame.message)) return undefined;
+  if (!isRecord(frame.message)) return undefined;
   const results = blocksOf(frame).filter((block) => block.type === "tool_result");
   const receipt = object(results.length === 1 ? frame.tool_use_result : undefined);
   return results.flatMap((block): SessionEvent[] => {

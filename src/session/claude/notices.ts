@@ -1,6 +1,8 @@
 // The frames about tasks, limits and permissions. Each function gives nothing for a frame that lacks what it must have.
+
+import { isRecord } from "../../values/is-record.ts";
 import type { SessionEvent } from "../events.ts";
-import { amount, type Frame, flag, isObject, object, text, titleOf } from "./fields.ts";
+import { amount, type Frame, flag, object, text, titleOf } from "./fields.ts";
 
 const MODE_NAMES = new Map([
   ["default", "Default"],
@@ -40,7 +42,7 @@ export function taskEvents(frame: Frame, at: number | undefined): SessionEvent[]
     endedAt: amount(patch.end_time),
     backgrounded: flag(patch.is_backgrounded ?? frame.is_backgrounded),
     outputFile: text(frame.output_file),
-    usage: isObject(usage)
+    usage: isRecord(usage)
       ? {
           totalTokens: amount(usage.total_tokens),
           toolUses: amount(usage.tool_uses),

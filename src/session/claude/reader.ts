@@ -1,5 +1,6 @@
+import { isRecord } from "../../values/is-record.ts";
 import type { EventOf, ModelFacts, SessionEvent } from "../events.ts";
-import { type Frame, flag, isObject, list, object, text, texts } from "./fields.ts";
+import { type Frame, flag, list, object, text, texts } from "./fields.ts";
 import { assistantEvents, resultEvents, userEvents } from "./messages.ts";
 import {
   modeEvents,
@@ -69,7 +70,7 @@ export class ClaudeReader {
   }
 
   readFrame(frame: unknown): SessionEvent[] {
-    if (!isObject(frame) || typeof frame.type !== "string") return [BROKEN];
+    if (!isRecord(frame) || typeof frame.type !== "string") return [BROKEN];
     if (typeof frame.timestamp === "string") this.#at = Date.parse(frame.timestamp) || this.#at;
     return this.#read(frame.type, frame) ?? [BROKEN];
   }
@@ -146,7 +147,7 @@ export class ClaudeReader {
       agents: named(agents, (entry) => ({ description: text(entry.description), model: text(entry.model) })),
     };
     const events: SessionEvent[] = [];
-    if (Array.isArray(models)) events.push({ type: "catalog", models: models.filter(isObject).map(modelFacts) });
+    if (Array.isArray(models)) events.push({ type: "catalog", models: models.filter(isRecord).map(modelFacts) });
     for (const part of ["commands", "agents"] as const) {
       if (found[part].length === 0) continue;
       this.#announced[part] = true;

@@ -1,6 +1,6 @@
 // What each client's files must say for it to use Pawl in place of the servers that moved.
 import { basename, delimiter, isAbsolute, join } from "node:path";
-import { isTable } from "../entry-summary.ts";
+import { isRecord } from "../../values/is-record.ts";
 import type { FileEdit, Launch, ServerTable } from "./client.ts";
 import { listAt, stringsAt } from "./edit.ts";
 import { type Machine, realPath } from "./machine.ts";
@@ -63,7 +63,7 @@ export function changeFor(survey: Survey, launch: Launch, { moved, wanted, proje
   if (!present && tables[0]) {
     const passed = key && launch.variables.length > 0 ? { [key]: launch.variables } : {};
     set(tables[0], "pawl", { ...client.pawlEntry(launch), ...passed });
-  } else if (present && key && isTable(present.raw)) {
+  } else if (present && key && isRecord(present.raw)) {
     const listed = stringsAt(present.raw, key);
     const missing = launch.variables.filter((name) => !listed.includes(name));
     if (missing.length > 0) {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { type ParseError, parse as parseJson } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { PawlError } from "../../errors.ts";
-import { isTable } from "../entry-summary.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { isFile } from "../paths.ts";
 import { replaceFile } from "../replace-file.ts";
@@ -41,7 +41,7 @@ export function parseDocument(text: string, file: string): unknown {
   }
   // Clients let a key stand twice, which Pawl's own reader does not. That one only words the fault.
   if (value === undefined || errors.length > 0) parseJsonc(text, file);
-  if (isTable(value)) return value;
+  if (isRecord(value)) return value;
   throw new PawlError("invalid_config", `${file} does not hold an object.`, {
     hint: "Check that it is the right file.",
   });

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isTable } from "../entry-summary.ts";
+import { isRecord } from "../../values/is-record.ts";
 
 export type Keys = readonly string[];
 
@@ -12,12 +12,15 @@ export type Edit =
 export type KeyEdit = Exclude<Edit, { kind: "write" }>;
 
 export function valueAt(value: unknown, ...path: Keys): unknown {
-  return path.reduce((holder, key) => (isTable(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined), value);
+  return path.reduce(
+    (holder, key) => (isRecord(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined),
+    value,
+  );
 }
 
 export function entriesAt(value: unknown, ...path: Keys): [string, unknown][] {
   const table = valueAt(value, ...path);
-  return isTable(table) ? Object.entries(table) : [];
+  return isRecord(table) ? Object.entries(table) : [];
 }
 
 export function listAt(value: unknown, ...path: Keys): unknown[] {

@@ -1,5 +1,7 @@
 // Reads the fields of a client's entry, and puts its variables into Pawl's syntax.
-import { asText, isTable } from "../entry-summary.ts";
+
+import { isRecord } from "../../values/is-record.ts";
+import { asText } from "../entry-summary.ts";
 import { escapeReferences } from "../variables.ts";
 import type { Entry, Translation } from "./client.ts";
 import { entriesAt, valueAt } from "./edit.ts";
@@ -65,7 +67,7 @@ export class Fields {
 
   table(key: string): Record<string, string> {
     const value = this.any(key) ?? {};
-    if (!isTable(value)) throw new Untranslatable(`its "${key}" is not an object`);
+    if (!isRecord(value)) throw new Untranslatable(`its "${key}" is not an object`);
     const given = Object.entries(value).filter(([, item]) => item !== null);
     return Object.fromEntries(given.map(([name, item]) => [name, this.#scalar(item, key)]));
   }

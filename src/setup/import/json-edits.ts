@@ -1,6 +1,6 @@
 // jsonc-parser's own `modify` drops the comments next to what it removes, and reformats the lines that it touches.
 import { createScanner, findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
-import { isTable } from "../entry-summary.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { edited, isSame, type KeyEdit } from "./edit.ts";
 
 const splice = (text: string, start: number, end: number, insert = ""): string =>
@@ -44,7 +44,7 @@ function render(value: unknown, indent: string, unit: string): string {
     const line = `[${items.join(", ")}]`;
     return items.length > 1 && line.length <= 80 ? line : block("[", items, "]");
   }
-  if (!isTable(value)) return JSON.stringify(value);
+  if (!isRecord(value)) return JSON.stringify(value);
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return block(
     "{",

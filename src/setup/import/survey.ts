@@ -1,5 +1,5 @@
 import { messageOf, PawlError } from "../../errors.ts";
-import { isTable } from "../entry-summary.ts";
+import { isRecord } from "../../values/is-record.ts";
 import type { Client, FileEdit, Permission, ServerTable, Translation } from "./client.ts";
 import { claudeCode } from "./clients/claude-code.ts";
 import { claudeDesktop } from "./clients/claude-desktop.ts";
@@ -89,7 +89,7 @@ function survey(client: Client, machine: Machine, script: string): Survey {
     for (const [name, raw] of entriesOf(table, open(table.file))) {
       const listed = { client, table, name };
       try {
-        if (!isTable(raw)) throw new Untranslatable("its entry is not an object");
+        if (!isRecord(raw)) throw new Untranslatable("its entry is not an object");
         if (isPawl(name, raw, script)) result.pawl.push({ ...listed, raw });
         else result.servers.push({ ...listed, ...table.translate(raw, name) });
       } catch (thrown) {
@@ -103,10 +103,10 @@ function survey(client: Client, machine: Machine, script: string): Survey {
 
 function entriesOf({ file, path, except }: ServerTable, content: unknown): [string, unknown][] {
   const table = valueAt(content, ...path) ?? {};
-  if (isTable(table) && Object.keys(table).length <= MOST_SERVERS) {
+  if (isRecord(table) && Object.keys(table).length <= MOST_SERVERS) {
     return Object.entries(table).filter(([name]) => !except?.includes(name));
   }
-  const problem = isTable(table) ? `holds over ${MOST_SERVERS} servers` : "is not an object";
+  const problem = isRecord(table) ? `holds over ${MOST_SERVERS} servers` : "is not an object";
   throw new PawlError("invalid_config", `${file}: "${path.at(-1)}" ${problem}.`, {
     hint: "It should hold the servers that you use, by name.",
   });

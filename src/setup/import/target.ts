@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { PawlError } from "../../errors.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { accept, isAccepted, isFresh } from "../acceptance.ts";
 import { readConfigFile, readConfigText } from "../config-file.ts";
-import { asText, isTable } from "../entry-summary.ts";
+import { asText } from "../entry-summary.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { isFile, xdgFolder } from "../paths.ts";
 import { userConfigFile } from "../project.ts";
@@ -114,7 +115,7 @@ export class Target {
       entriesAt(entry, key)
         .map(([name, value]) => [key === "headers" ? name.toLowerCase() : name, plain(value)])
         .sort();
-    const { command, args, url, envFile, cwd } = isTable(entry) ? entry : ({} as Record<string, unknown>);
+    const { command, args, url, envFile, cwd } = isRecord(entry) ? entry : ({} as Record<string, unknown>);
     const folder = cwd === WORKING_FOLDER || cwd === WORKSPACE || cwd === "." ? undefined : cwd;
     const words = [command, url, envFile, folder, ...(Array.isArray(args) ? args : [])];
     return JSON.stringify([words.map(plain), table("env"), table("headers")]);

@@ -1,6 +1,6 @@
 // TOML libraries write a file back without its comments, so tables are cut and added as text.
 import { parse, stringify } from "smol-toml";
-import { isTable } from "../entry-summary.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { edited, entriesAt, type KeyEdit, type Keys, valueAt } from "./edit.ts";
 
 /** Each string ends at the first quote after an even run of backslashes. A repeated group would overflow on a long one. */
@@ -15,7 +15,7 @@ interface Statement {
 
 /** Removes a key, or sets one by writing its table anew at the end of the file. The text must be valid TOML. */
 export function editToml(text: string, edit: KeyEdit): string {
-  if (edit.kind === "set" && !isTable(edit.value)) {
+  if (edit.kind === "set" && !isRecord(edit.value)) {
     const path = edit.path.slice(0, -1);
     return editToml(text, { kind: "set", path, value: valueAt(edited(parse(text), edit), ...path) });
   }

@@ -1,5 +1,6 @@
 // What Pawl reads of an adapter's messages. Adapters bend the protocol, so a field of the wrong type counts as absent.
 import * as z from "zod/mini";
+import { isRecord } from "../../values/is-record.ts";
 
 const text = z.catch(z.optional(z.string()), undefined);
 const number = z.catch(z.optional(z.number()), undefined);
@@ -59,8 +60,7 @@ export type Shape<Name extends keyof typeof SHAPES> = z.infer<(typeof SHAPES)[Na
 
 /** Never throws. */
 export function read<Name extends keyof typeof SHAPES>(name: Name, body: unknown): Shape<Name> {
-  const isObject = typeof body === "object" && body !== null && !Array.isArray(body);
-  return SHAPES[name].parse(isObject ? body : {}) as Shape<Name>;
+  return SHAPES[name].parse(isRecord(body) ? body : {}) as Shape<Name>;
 }
 
 export function clip(whole: string, limit: number): string {
