@@ -1,5 +1,6 @@
 import type { ErrorObject } from "ajv";
 import { formatPath, type Step } from "../values/path.ts";
+import { keyOfToken } from "../values/pointer.ts";
 import { render } from "../values/render.ts";
 import { nearest } from "./nearest.ts";
 
@@ -43,7 +44,7 @@ function pathOf(pointer: string, args: unknown, last?: string): string {
   const steps: Step[] = [];
   let value = args;
   for (const token of pointer.split("/").slice(1)) {
-    const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = keyOfToken(token);
     steps.push(Array.isArray(value) ? Number(key) : key);
     value = (value as Record<string, unknown> | undefined)?.[key];
   }

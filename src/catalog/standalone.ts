@@ -1,3 +1,4 @@
+import { keyOfToken } from "../values/pointer.ts";
 import type { JsonSchema } from "./connector.ts";
 
 /** How many shared schemas are copied into one. A reference past that is left open. */
@@ -6,7 +7,7 @@ const MAX_COPIED = 50;
 function resolve(root: unknown, reference: string): unknown {
   const keys = reference.split("/").slice(1);
   return keys.reduce((holder, token) => {
-    const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = keyOfToken(token);
     return Object.hasOwn(Object(holder), key) ? Object(holder)[key] : undefined;
   }, root);
 }

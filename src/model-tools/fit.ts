@@ -1,4 +1,5 @@
 import type { Json } from "../values/encoded.ts";
+import { tokenOfKey } from "../values/pointer.ts";
 import { headOf, tokensOf } from "./tokens.ts";
 
 /** Where a value can be read again. */
@@ -33,7 +34,7 @@ export function* partsOf(value: Container): Generator<[string | number, Json]> {
 }
 
 export function pointerTo(parent: string, key: string | number): string {
-  return `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+  return `${parent}/${tokenOfKey(String(key))}`;
 }
 
 /** The call that reads from this place on. */

@@ -2,6 +2,7 @@ import type { ExecutionDetail } from "../api/execution.ts";
 import { PawlError } from "../errors.ts";
 import type { Json } from "../values/encoded.ts";
 import { toDisplayJson } from "../values/json.ts";
+import { keyOfToken } from "../values/pointer.ts";
 import { attend } from "./attend.ts";
 import { type Offer, objectOf, offer } from "./offer.ts";
 import type { Reach } from "./reach.ts";
@@ -24,7 +25,7 @@ function partAt(whole: Json, pointer: string): Json {
   }
   let part = whole;
   for (const token of pointer.split("/").slice(1)) {
-    const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = keyOfToken(token);
     const holder = typeof part === "object" && part !== null ? part : {};
     if (!Object.prototype.propertyIsEnumerable.call(holder, key)) {
       const holds = Array.isArray(holder) ? `${holder.length} elements` : Object.keys(holder).slice(0, 20).join(", ");

@@ -1,5 +1,7 @@
 // What keeps a snapshot, and the fold's memory, from growing with the stream.
 
+import { startOf } from "../values/clip.ts";
+
 export const MAX_TEXT = 1000;
 export const MAX_LIST = 500;
 /** Of cards, and of monitors. */
@@ -8,7 +10,7 @@ export const MAX_ROWS = 200;
 function clip(text: string): string {
   if (text.length <= MAX_TEXT) return text;
   // Joined anew, since a slice would keep the whole text alive.
-  return [...text.slice(0, MAX_TEXT - 1).replace(/[\ud800-\udbff]$/, ""), "…"].join("");
+  return [...startOf(text, MAX_TEXT - 1), "…"].join("");
 }
 
 function copy(value: unknown): unknown {

@@ -1,15 +1,10 @@
+import { clip } from "../../values/clip.ts";
 import { type Keywords, listOf } from "./keywords.ts";
 
 const MAX_VALUE = 80;
 const SHOWN = ["default", "minimum", "maximum", "maxLength", "minItems", "maxItems", "pattern"];
 /** These say nothing that the type does not. */
 const PLAIN_FORMATS = new Set(["binary", "double", "float", "int32", "int64"]);
-
-/** At most `maxLength` characters, with no half of a surrogate pair at the end. */
-export function clip(text: string, maxLength: number): string {
-  if (text.length <= maxLength) return text;
-  return maxLength < 1 ? "" : `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
 
 /** One line that cannot end a comment, instruct the compiler or drive a terminal. */
 export function prose(text: unknown, maxLength: number): string {

@@ -1,5 +1,6 @@
+import { clip } from "../../values/clip.ts";
 import type { CatalogConnector, CatalogTool } from "../entries.ts";
-import { clip, docComment, prose } from "./comments.ts";
+import { docComment, prose } from "./comments.ts";
 import { methodComment, methodKey, namespaceOf, originalName, printMethod } from "./methods.ts";
 import { INDENT, printNamed, printType, type Style } from "./print.ts";
 import { type SnippetEntry, sketchCall, snippetCall, snippetInput } from "./signature.ts";

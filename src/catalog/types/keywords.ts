@@ -1,4 +1,5 @@
 import { isRecord } from "../../values/is-record.ts";
+import { keyOfToken } from "../../values/pointer.ts";
 
 export type Keywords = Record<string, unknown>;
 
@@ -32,10 +33,6 @@ export function isSimple(schema: unknown): boolean {
   return values.every((value) => (typeof value === "string" ? value.length < 80 : !value || typeof value !== "object"));
 }
 
-function unescapeSegment(segment: string): string {
-  return segment.replaceAll("~1", "/").replaceAll("~0", "~");
-}
-
 /** The steps of a JSON Pointer that is written as a URI fragment, without its `#`. */
 export function segmentsOf(fragment: string): string[] {
   let pointer = fragment;
@@ -44,7 +41,7 @@ export function segmentsOf(fragment: string): string[] {
   } catch {
     // Real documents hold a bare `%`, which then stands for itself.
   }
-  return pointer.split("/").slice(1).map(unescapeSegment);
+  return pointer.split("/").slice(1).map(keyOfToken);
 }
 
 export function follow(root: unknown, segments: readonly string[]): unknown {

@@ -1,6 +1,6 @@
+import { clip } from "../../values/clip.ts";
 import type { JsonSchema } from "../connector.ts";
 import type { CatalogConnector, CatalogTool } from "../entries.ts";
-import { clip } from "./comments.ts";
 import { quote } from "./kinds.ts";
 import { namespaceOf, parameterOf } from "./methods.ts";
 import type { Style } from "./print.ts";

@@ -1,3 +1,4 @@
+import { tokenOfKey } from "../../values/pointer.ts";
 import { isNode, type Node, target, unescaped } from "./nodes.ts";
 import { MAX_DEPTH } from "./parse-document.ts";
 
@@ -30,8 +31,7 @@ interface Found {
 function scan(document: unknown, prefix: string): Found {
   const found: Found = { references: new Map(), named: new Map() };
   const steps: string[] = [];
-  const here = (): string =>
-    [prefix, ...steps.map((step) => step.replaceAll("~", "~0").replaceAll("/", "~1").replaceAll("%", "%25"))].join("/");
+  const here = (): string => [prefix, ...steps.map((step) => tokenOfKey(step).replaceAll("%", "%25"))].join("/");
 
   function visit(node: Node, isMap: boolean, outer: string | undefined): void {
     if (steps.length > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);

@@ -1,3 +1,5 @@
+import { keyOfToken } from "../../values/pointer.ts";
+
 /** An object of a document. Real documents break their specification freely, so each field is read with care. */
 export type Node = Record<string, unknown>;
 
@@ -37,7 +39,7 @@ export function target(root: unknown, ref: string): unknown {
   let value = root;
   for (const token of ref.split("/").slice(1)) {
     if (typeof value !== "object" || value === null) return undefined;
-    value = own(value as Node, unescaped(token).replaceAll("~1", "/").replaceAll("~0", "~"));
+    value = own(value as Node, keyOfToken(unescaped(token)));
   }
   return value;
 }

@@ -4,6 +4,7 @@ import { createSearchIndex } from "../../catalog/search/search-index.ts";
 import { SKILL_PREFIX, type Skill } from "../../catalog/skill.ts";
 import { signatureOf, snippetSignature } from "../../catalog/types/describe.ts";
 import { PawlError } from "../../errors.ts";
+import { clip } from "../../values/clip.ts";
 import type { IndexedTool } from "../calls/tool-index.ts";
 import { listSnippets, maySee } from "../lifecycle/snippets.ts";
 import type { Catalog } from "./catalog.ts";
@@ -122,7 +123,5 @@ function brief(text: string): string {
     .slice(0, 4 * DESCRIPTION_LENGTH)
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > DESCRIPTION_LENGTH
-    ? `${line.slice(0, DESCRIPTION_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…`
-    : line;
+  return clip(line, DESCRIPTION_LENGTH);
 }

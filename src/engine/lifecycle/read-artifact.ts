@@ -4,6 +4,7 @@ import { isLarge, isReference, referenceOf } from "../../journal/artifacts.ts";
 import type { ExecutionState } from "../../journal/state.ts";
 import { decode } from "../../values/codec.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { keyOfToken } from "../../values/pointer.ts";
 import type { Services } from "../services.ts";
 import { loadValue } from "../stored-values.ts";
 import { namedValues } from "../views/detail.ts";
@@ -43,7 +44,7 @@ function partAt(whole: unknown, pointer: string): unknown {
   let part = whole;
   let reached = "";
   for (const token of pointer.split("/").slice(1)) {
-    const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = keyOfToken(token);
     const holder: object =
       part instanceof Map
         ? Object.fromEntries(part)

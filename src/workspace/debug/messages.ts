@@ -1,5 +1,6 @@
 // What Pawl reads of an adapter's messages. Adapters bend the protocol, so a field of the wrong type counts as absent.
 import * as z from "zod/mini";
+import { startOf } from "../../values/clip.ts";
 import { isRecord } from "../../values/is-record.ts";
 
 const text = z.catch(z.optional(z.string()), undefined);
@@ -65,6 +66,6 @@ export function read<Name extends keyof typeof SHAPES>(name: Name, body: unknown
 
 export function clip(whole: string, limit: number): string {
   if (whole.length <= limit) return whole;
-  const kept = whole.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+  const kept = startOf(whole, limit);
   return `${kept}… [${whole.length - kept.length} more characters]`;
 }
