@@ -2,8 +2,9 @@ import type { IQueueBackend, Queue } from "bullmq";
 import { PawlError } from "../errors.ts";
 import type { Work } from "../journal/hand-off.ts";
 import { withholdCredentials } from "../stores/postgres/credentials.ts";
+import { atMost } from "../waiting/promises.ts";
+import { answerWithin } from "./answer-within.ts";
 import { type Backend, openBackend, queueFailure, TIMEOUT_MS } from "./backend.ts";
-import { within } from "./within.ts";
 
 export interface JobData {
   id: string;
@@ -77,7 +78,7 @@ export class Queues {
 
   /** Never rejects, and waits only briefly for a queue that is down. */
   async close(): Promise<void> {
-    await within(CLOSING_MS, Promise.allSettled(this.#adding)).catch(() => {});
+    await atMost(CLOSING_MS, Promise.allSettled(this.#adding));
     this.#closed = true;
     await Promise.all([...this.#open.keys()].map((name) => this.#drop(name)));
     (await this.#backend?.catch(() => undefined))?.close();
@@ -85,7 +86,7 @@ export class Queues {
 
   async #guard<T>(work: Promise<T>): Promise<T> {
     try {
-      return await within(TIMEOUT_MS, work);
+      return await answerWithin(work, TIMEOUT_MS);
     } catch (thrown) {
       this.#prepared = undefined;
       throw this.failure(thrown);
@@ -121,6 +122,6 @@ export class Queues {
   async #drop(name: string): Promise<void> {
     const closing = this.#open.get(name)?.then((queue) => queue.close());
     this.#open.delete(name);
-    if (closing) await within(CLOSING_MS, closing).catch(() => {});
+    if (closing) await atMost(CLOSING_MS, closing);
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Advancer } from "../journal/hand-off.ts";
+import { LONGEST_TIMEOUT_MS } from "../waiting/promises.ts";
 import type { Queues } from "./queues.ts";
 
 /** Sweeping a long backlog takes at most one part in this many of a worker's time. */
@@ -35,6 +36,6 @@ export async function keepSweeping({ advancer, queues, names, signal, swept, fai
     } catch (thrown) {
       if (!signal.aborted) failed(thrown);
     }
-    await sleep(Math.min(restMs, 2 ** 31 - 1), undefined, { signal }).catch(() => {});
+    await sleep(Math.min(restMs, LONGEST_TIMEOUT_MS), undefined, { signal }).catch(() => {});
   }
 }

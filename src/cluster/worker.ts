@@ -1,11 +1,12 @@
 import { messageOf, PawlError } from "../errors.ts";
 import type { Advanced, Advancer } from "../journal/hand-off.ts";
+import { atMost } from "../waiting/promises.ts";
+import { answerWithin } from "./answer-within.ts";
 import { TIMEOUT_MS } from "./backend.ts";
 import { Consumer } from "./consumer.ts";
 import { metricsText, type Tally } from "./metrics.ts";
 import type { JobCounts, Queues } from "./queues.ts";
 import { keepSweeping } from "./sweep.ts";
-import { within } from "./within.ts";
 
 const PROBE_MS = 2000;
 /** An outage fails every job and every look, so each kind of fault is told once in this long. */
@@ -71,9 +72,9 @@ export async function startWorker(advancer: Advancer, queues: Queues, options: W
   );
   // Closing is forced: by then the engine has let go, and a job that is left over comes back as stalled.
   const closeConsumers = (): Promise<unknown> =>
-    within(PROBE_MS, Promise.all(consumers.map((consumer) => consumer.close(true)))).catch(() => {});
+    atMost(PROBE_MS, Promise.all(consumers.map((consumer) => consumer.close(true))));
   try {
-    await within(TIMEOUT_MS, Promise.all(consumers.map((consumer) => consumer.waitUntilReady())));
+    await answerWithin(Promise.all(consumers.map((consumer) => consumer.waitUntilReady())), TIMEOUT_MS);
   } catch (thrown) {
     await closeConsumers();
     throw queues.failure(thrown);
@@ -82,7 +83,7 @@ export async function startWorker(advancer: Advancer, queues: Queues, options: W
   void keepSweeping({ advancer, queues, names, signal: stopping.signal, swept: () => tally.sweeps++, failed });
 
   async function counts(): Promise<Map<string, JobCounts>> {
-    const looks = names.map(async (name) => [name, await within(PROBE_MS, queues.counts(name))] as const);
+    const looks = names.map(async (name) => [name, await answerWithin(queues.counts(name), PROBE_MS)] as const);
     const settled = await Promise.allSettled(looks);
     return new Map(settled.flatMap((look) => (look.status === "fulfilled" ? [look.value] : [])));
   }
@@ -91,7 +92,7 @@ export async function startWorker(advancer: Advancer, queues: Queues, options: W
     stopping.abort();
     for (const consumer of consumers) consumer.pause().catch(() => {});
     await advancer.drain(patienceMs);
-    await within(PROBE_MS, Promise.all(running)).catch(() => {});
+    await atMost(PROBE_MS, Promise.all(running));
     await closeConsumers();
   }
 
@@ -99,7 +100,7 @@ export async function startWorker(advancer: Advancer, queues: Queues, options: W
     names,
     async health(): Promise<Health> {
       if (draining) return { status: "draining", failing: [] };
-      const [store, queue] = await Promise.allSettled([within(PROBE_MS, advancer.check()), counts()]);
+      const [store, queue] = await Promise.allSettled([answerWithin(advancer.check(), PROBE_MS), counts()]);
       const failing: Health["failing"] = [];
       if (store.status === "rejected") failing.push("store");
       if (queue.status === "rejected" || queue.value.size < names.length) failing.push("queue");

@@ -1,3 +1,5 @@
+import { LONGEST_TIMEOUT_MS } from "../waiting/promises.ts";
+
 /** The host's time. A program sees only the timestamps that its journal records. */
 export interface Clock {
   /** Milliseconds since 1970. */
@@ -5,9 +7,6 @@ export interface Clock {
   /** Calls `callback` once after `ms`, and returns the way to call it off. A background wait lets the process exit. */
   after(ms: number, callback: () => void, options?: { background?: boolean }): () => void;
 }
-
-/** Node fires a longer timeout at once. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => Date.now(),

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { QUEUE_NAME, QUEUE_NAME_RULE } from "../journal/hand-off.ts";
 import { parseAddress } from "../stores/postgres/address.ts";
+import { LONGEST_TIMEOUT_MS } from "../waiting/promises.ts";
 import { MOST_CONCURRENCY } from "./queue-settings.ts";
 import { fault, keys, text, wholeNumber } from "./shapes.ts";
 
@@ -21,7 +22,7 @@ export const QUEUE_SHAPE: z.ZodMiniType = keys(
     url: text.check(z.refine(isQueueUrl, NOT_A_URL)),
     name: text.check(z.regex(QUEUE_NAME, fault("is not the name of a queue", QUEUE_NAME_RULE))),
     concurrency: wholeNumber(1, MOST_CONCURRENCY),
-    drainMs: wholeNumber(0, 2 ** 31 - 1),
+    drainMs: wholeNumber(0, LONGEST_TIMEOUT_MS),
   },
   { redis: 'Name it "url".' },
 );

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Limits } from "../journal/limits.ts";
 import { TOOL_MODES } from "../model-tools/contract.ts";
+import { LONGEST_TIMEOUT_MS } from "../waiting/promises.ts";
 import { AGENT_SHAPE } from "./agent-entry.ts";
 import { configError, type Origin } from "./mistake.ts";
 import { QUEUE_SHAPE } from "./queue-entry.ts";
@@ -26,11 +27,10 @@ import { WORKSPACE_SHAPE } from "./workspace-entry.ts";
 type Shapes = Record<string, z.ZodMiniType>;
 
 const MIB = 1024 * 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const MOST_DAYS = 36_500;
 
-const duration = wholeNumber(1, LONGEST_TIMER_MS);
+const duration = wholeNumber(1, LONGEST_TIMEOUT_MS);
 const number = z.number(fault("must be a number", "Write it without quotes."));
 const json = z.custom(
   (value) => z.json().safeParse(value).success,
@@ -93,7 +93,7 @@ const limits: Record<keyof Limits, z.ZodMiniType> = {
   cpuMs: duration,
   wallMs: wholeNumber(1, YEAR_MS),
   callMs: duration,
-  graceMs: wholeNumber(0, LONGEST_TIMER_MS),
+  graceMs: wholeNumber(0, LONGEST_TIMEOUT_MS),
   memoryMb: wholeNumber(1, 2048),
   maxCalls: wholeNumber(0, 100_000_000),
   maxParallel: wholeNumber(1, 100_000),
@@ -170,7 +170,7 @@ const shared: Omit<Record<keyof Settings, z.ZodMiniType>, "mcpServers" | "openap
     fault("is not a preflight setting", 'Write true, false, or { "timeoutMs": 10000 }.'),
   ),
   queue: QUEUE_SHAPE,
-  leaseMs: wholeNumber(100, LONGEST_TIMER_MS),
+  leaseMs: wholeNumber(100, LONGEST_TIMEOUT_MS),
   store: filledText,
   serve: SERVE_SHAPE,
 };

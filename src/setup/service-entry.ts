@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { OpenApiOptions } from "../connectors/openapi/connector.ts";
+import { LONGEST_TIMEOUT_MS } from "../waiting/promises.ts";
 import { configError, type Origin } from "./mistake.ts";
 import { absolute } from "./paths.ts";
 import { callback, fault, filledText, flag, keys, listOf, namesTo, oneOf, text, wholeNumber } from "./shapes.ts";
@@ -28,7 +29,7 @@ const service = {
   }),
   idempotencyHeader: filledText,
   trust: flag,
-  timeoutMs: wholeNumber(1, 2 ** 31 - 1),
+  timeoutMs: wholeNumber(1, LONGEST_TIMEOUT_MS),
   maxResponseBytes: wholeNumber(1, 256 * 1024 * 1024),
   refRoot: filledText,
   environment: flag,

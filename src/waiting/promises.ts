@@ -1,7 +1,7 @@
 // Ways to stop waiting for a promise. None of them stops the work behind it.
 
 /** Node fires a longer timeout at once. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+export const LONGEST_TIMEOUT_MS: number = 2 ** 31 - 1;
 
 export interface Pending<T> {
   promise: Promise<T>;
@@ -41,6 +41,11 @@ export async function inTime<T>(work: Promise<T>, ms: number, late: () => Error,
   const done = await within(boxed, ms, signal);
   if (!done) throw late();
   return done.value;
+}
+
+/** Waits for `work` to end in any way, for no longer than this. */
+export async function atMost(timeoutMs: number, work: Promise<unknown>): Promise<void> {
+  await within(work, timeoutMs).catch(() => {});
 }
 
 /** Rejects with the signal's reason once that aborts. */

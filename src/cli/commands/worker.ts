@@ -3,6 +3,7 @@ import type { Webhook } from "../../http/webhook.ts";
 import { QUEUE_NAME, QUEUE_NAME_RULE } from "../../journal/hand-off.ts";
 import { MOST_CONCURRENCY } from "../../setup/queue-settings.ts";
 import { harmless } from "../../values/harmless.ts";
+import { atMost } from "../../waiting/promises.ts";
 import { ifGiven, parseAmount, usageError } from "../arguments.ts";
 import { type Context, type DefineCommand, EXIT, type ExitStatus } from "../context.ts";
 import { whenToldToDrain } from "../interrupts.ts";
@@ -46,7 +47,6 @@ async function work(flags: Flags, context: Context): Promise<ExitStatus> {
   if (names.length > MOST_QUEUES) throw usageError(`A worker takes from ${MOST_QUEUES} queues at most.`, "Start more.");
   if (flags.host.trim() === "") throw usageError("--host is empty.", "Give an address, such as 127.0.0.1.");
   const { serveProbes } = await import("../../cluster/probes.ts");
-  const { within } = await import("../../cluster/within.ts");
   const { Metrics } = await import("../../http/metrics.ts");
   const hooks = await import("../../http/webhook.ts");
   const { assembleMember } = await import("../../setup/member.ts");
@@ -82,7 +82,7 @@ async function work(flags: Flags, context: Context): Promise<ExitStatus> {
     else output.print(`Working on: ${worker.names.join(", ")}${probes ? `\nHealth and metrics: ${probes.url}` : ""}`);
     await toldToDrain;
     await worker.drain();
-    if (webhook) await within(LAST_WEBHOOKS_MS, webhook.idle()).catch(() => {});
+    if (webhook) await atMost(LAST_WEBHOOKS_MS, webhook.idle());
     probes?.close();
   } finally {
     await runtime.close().catch(() => {});

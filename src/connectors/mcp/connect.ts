@@ -1,13 +1,13 @@
 import { Client, type Transport, type VersionNegotiationOptions } from "@modelcontextprotocol/client";
 import { isRecord } from "../../values/is-record.ts";
-import { unlessAborted } from "../../waiting/promises.ts";
+import { LONGEST_TIMEOUT_MS, unlessAborted } from "../../waiting/promises.ts";
 import type { Era } from "./cache.ts";
 import { Connection, type Wire } from "./connection.ts";
 import { EnvironmentTransport } from "./environment-transport.ts";
 import { type Failures, type Fate, fateOf, NotSent } from "./failure.ts";
 import { type Authorizer, HttpTransport } from "./http-transport.ts";
 import { LineTransport } from "./line-transport.ts";
-import { type HttpServer, MAX_TIMER_MS, type StdioServer } from "./options.ts";
+import type { HttpServer, StdioServer } from "./options.ts";
 import type { Roots } from "./roots.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 
@@ -100,7 +100,7 @@ async function open(wire: Transport & Wire, opening: Opening, options: ConnectOp
   const versionNegotiation: VersionNegotiationOptions =
     opening === "legacy" || opening === "sse"
       ? { mode: "legacy" }
-      : { mode: "auto", probe: { timeoutMs: wire instanceof LineTransport ? probeMs : MAX_TIMER_MS } };
+      : { mode: "auto", probe: { timeoutMs: wire instanceof LineTransport ? probeMs : LONGEST_TIMEOUT_MS } };
   const hasRoots = options.roots.offered;
   const capabilities = { elicitation: { form: {}, url: {} }, ...(hasRoots && { roots: { listChanged: true } }) };
   const client = new Client(
@@ -115,7 +115,7 @@ async function open(wire: Transport & Wire, opening: Opening, options: ConnectOp
   const ended = new Promise<void>((resolve) => {
     client.onclose = resolve;
   });
-  await client.connect(wire, { timeout: MAX_TIMER_MS });
+  await client.connect(wire, { timeout: LONGEST_TIMEOUT_MS });
   const era = client.getProtocolEra() ?? "legacy";
   if (era === "modern") assumeComplete(wire);
   const { tools, prompts } = client.getServerCapabilities() ?? {};

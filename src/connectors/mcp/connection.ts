@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { CallContext, Progress, ToolDefinition } from "../../catalog/connector.ts";
 import { messageOf } from "../../errors.ts";
+import { LONGEST_TIMEOUT_MS } from "../../waiting/promises.ts";
 import { type Asker, Askers } from "./askers.ts";
 import type { Elicited } from "./elicitation.ts";
 import { fateOf, UNSUPPORTED_REVISION } from "./failure.ts";
 import { hasSoundMarks } from "./header-marks.ts";
-import { MAX_TIMER_MS, type McpClient } from "./options.ts";
+import type { McpClient } from "./options.ts";
 import { promptsOf } from "./prompts.ts";
 import { isResourceTool } from "./resources.ts";
 import type { Continuation } from "./rounds.ts";
@@ -109,7 +110,7 @@ export class Connection {
     const method = isResourceTool(tool) ? tool.method : "tools/call";
     const options = {
       signal: context.signal,
-      timeout: MAX_TIMER_MS,
+      timeout: LONGEST_TIMEOUT_MS,
       allowInputRequired: true,
       onprogress: ({ progress, total, message }: Progress): void =>
         context.progress({ progress, ...(total !== undefined && { total }), ...(message && { message }) }),

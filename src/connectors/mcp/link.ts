@@ -7,11 +7,11 @@ import {
   ToolError,
   type ToolListing,
 } from "../../catalog/connector.ts";
-import { unlessAborted } from "../../waiting/promises.ts";
+import { LONGEST_TIMEOUT_MS, unlessAborted } from "../../waiting/promises.ts";
 import { type DocumentCache, MAX_LIST_AGE_MS, ServerCache } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import { Failures, fateOf } from "./failure.ts";
-import { DEFAULT_STARTUP_MS, type Logins, MAX_TIMER_MS, type McpServerOptions } from "./options.ts";
+import { DEFAULT_STARTUP_MS, type Logins, type McpServerOptions } from "./options.ts";
 import { withoutEnvelope } from "./prompts.ts";
 import { isResourceTool, resourceTools } from "./resources.ts";
 import { valueOfResult } from "./result.ts";
@@ -71,7 +71,7 @@ export class Link {
     this.#target = target;
     this.#cache = new ServerCache(documents, name, target);
     this.#failures = new Failures(name, secrets, logins && (logins.command ?? `pawl login ${name}`));
-    this.#startupMs = Math.min(Math.ceil(options.startupTimeoutMs ?? DEFAULT_STARTUP_MS), MAX_TIMER_MS);
+    this.#startupMs = Math.min(Math.ceil(options.startupTimeoutMs ?? DEFAULT_STARTUP_MS), LONGEST_TIMEOUT_MS);
     this.#supervisor = new Supervisor({
       server,
       cache: this.#cache,

@@ -64,5 +64,3 @@ export type McpServerOptions = McpServer & {
 
 export const DEFAULT_STARTUP_MS = 30_000;
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
-/** The longest delay that a Node timer can hold. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;

@@ -1,9 +1,9 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import spawn from "cross-spawn";
+import { within } from "../../waiting/promises.ts";
 import { NotSent } from "./failure.ts";
 import { LineTransport } from "./line-transport.ts";
 import type { StdioServer } from "./options.ts";
@@ -98,9 +98,7 @@ export class StdioTransport extends LineTransport {
       await endProcessTree(child);
       this.#release?.();
       // An answer written just before the exit may still be in the pipe.
-      const patience = new AbortController();
-      await Promise.race([this.#drained, sleep(DRAIN_MS, undefined, { signal: patience.signal })]);
-      patience.abort();
+      await within(this.#drained, DRAIN_MS);
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
       child.unref();
     }

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import * as z from "zod/mini";
 import { messageOf } from "../../errors.ts";
+import { LONGEST_TIMEOUT_MS } from "../../waiting/promises.ts";
 import type { Environment } from "../environment.ts";
 import { bytes, CODE, invalidRequest, MAX_BLOCK_BYTES, MIB, toBase64, WireError } from "../wire/message.ts";
 import { type Client, count, flag, method, name, type Service } from "./method.ts";
@@ -14,7 +15,7 @@ const requestParams = {
   url: z.string().check(z.regex(/^https?:\/\//i)),
   headers: z.nullish(z.array(z.object({ name: z.string(), value: z.string(), valueEnvVar: z.nullish(z.null()) }))),
   bodyBase64: z.nullish(bytes),
-  timeoutMs: z.nullish(count.check(z.maximum(2 ** 31 - 1))),
+  timeoutMs: z.nullish(count.check(z.maximum(LONGEST_TIMEOUT_MS))),
   redirectPolicy: z.nullish(z.enum(["follow", "stop"])),
   streamResponse: flag,
 };

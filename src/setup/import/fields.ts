@@ -1,6 +1,7 @@
 // Reads the fields of a client's entry, and puts its variables into Pawl's syntax.
 
 import { isRecord } from "../../values/is-record.ts";
+import { LONGEST_TIMEOUT_MS } from "../../waiting/promises.ts";
 import { asText } from "../entry-summary.ts";
 import { escapeReferences } from "../variables.ts";
 import type { Entry, Translation } from "./client.ts";
@@ -116,7 +117,7 @@ export class Fields {
 }
 
 export function milliseconds(value: unknown, unitMs = 1): number | undefined {
-  return typeof value === "number" && value > 0 ? Math.min(Math.ceil(value * unitMs), 2 ** 31 - 1) : undefined;
+  return typeof value === "number" && value > 0 ? Math.min(Math.ceil(value * unitMs), LONGEST_TIMEOUT_MS) : undefined;
 }
 
 /** The shape that Claude Desktop began, and that most clients follow. */

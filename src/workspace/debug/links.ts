@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import type { Environment } from "../../environment/environment.ts";
 import { BoundedOutput } from "../../environment/output/bounded-output.ts";
 import { messageOf, PawlError } from "../../errors.ts";
+import { atMost } from "../../waiting/promises.ts";
 import type { LinkListener, OpenLink } from "./client.ts";
 import { createFrameReader, frame } from "./framing.ts";
-import { atMost } from "./patience.ts";
 import type { FromRelay, ToRelay } from "./relay/messages.ts";
 
 export interface Command {

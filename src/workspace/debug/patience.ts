@@ -1,5 +1,5 @@
 import { PawlError } from "../../errors.ts";
-import { inTime, within } from "../../waiting/promises.ts";
+import { inTime } from "../../waiting/promises.ts";
 
 export interface Patience {
   timeoutMs?: number;
@@ -17,9 +17,4 @@ export function waitFor<Value>(
       ? new PawlError("aborted", `The wait for ${what} was cancelled.`)
       : new PawlError("timeout", `Waited ${timeoutMs} ms for ${what}.`);
   return inTime(work, timeoutMs, late, signal);
-}
-
-/** Waits for `work` to end in any way, for no longer than this. */
-export async function atMost(timeoutMs: number, work: Promise<unknown>): Promise<void> {
-  await within(work, timeoutMs).catch(() => {});
 }

@@ -1,9 +1,9 @@
 import type { ChildProcess } from "../../environment/process.ts";
 import { hasCode, messageOf, PawlError } from "../../errors.ts";
-import { pending, within } from "../../waiting/promises.ts";
+import { atMost, pending, within } from "../../waiting/promises.ts";
 import { type Adapter, createDialer } from "./adapters.ts";
 import { read } from "./messages.ts";
-import { atMost, type Patience } from "./patience.ts";
+import type { Patience } from "./patience.ts";
 import type { Place } from "./place.ts";
 import { type Plan, Target } from "./target.ts";
 import { Transcript } from "./transcript.ts";

@@ -3,7 +3,7 @@ import { PawlError } from "../../../errors.ts";
 import { JavaScriptKernel } from "../../../workspace/kernels/javascript.ts";
 import type { Kernel, KernelOptions } from "../../../workspace/kernels/kernel.ts";
 import { PythonKernel } from "../../../workspace/kernels/python.ts";
-import { JAVASCRIPT, kernelTools, type Language, PYTHON } from "./tools.ts";
+import { JAVASCRIPT, kernelTools, type Language, PYTHON } from "./definitions.ts";
 
 export interface KernelConnectorOptions extends Omit<KernelOptions, "cwd"> {
   /** The absolute path of the folder that kernels start in. */
