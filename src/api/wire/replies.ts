@@ -1,4 +1,4 @@
-// The compiler holds each of these against what its routes return.
+// The compiler holds each of these against what its routes return. The OpenAPI document names each one that is exported.
 import * as z from "zod";
 import { STATUSES } from "../../journal/store.ts";
 import { snapshotSchema } from "../../session/schema.ts";

@@ -173,7 +173,7 @@ export class Admission {
     };
   }
 
-  /** What the effects of earlier executions mean for this call, if its tool has any that are unclaimed. */
+  /** What the effects of earlier executions mean for this call, if its tool has some that are unclaimed. */
   #repair(
     call: ToolCall,
     { paths: [path = ""], tool, index }: FoundTool,

@@ -61,7 +61,7 @@ export async function run(name: unknown, input: unknown): Promise<unknown> {
   try {
     copy = decode(encode(input, limits.maxValueBytes));
   } catch {
-    // The request meets the same fault, and words it as any call's.
+    // The request meets the same fault, and words it as it would for every call.
   }
   const found = (await callBuiltin("run", [name, copy], site)) as { name: string; code?: string };
   sources[found.name] ??= found.code;
