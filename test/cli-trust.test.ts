@@ -34,6 +34,17 @@ test("a config and its state folder count once accepted, and until it changes", 
   expect((await json("trust", "--list")).value).toEqual([{ path: file, state: "changed" }]);
 });
 
+test("with PAWL_ONLY_ACCEPTED, a command says which config it left out, and so does doctor", async () => {
+  const { file, env, json } = cloned();
+  env.PAWL_ONLY_ACCEPTED = "1";
+  const { stderr, value } = await json("list");
+  expect(value).toEqual([]);
+  expect(stderr).toContain(`Left out ${file}`);
+  expect((await json("doctor")).value.findings).toContainEqual(
+    expect.objectContaining({ check: "config", level: "warning", message: expect.stringContaining(file) }),
+  );
+});
+
 test("a link to an accepted folder counts, and a link to its file does not", async () => {
   const { file, load, pawl, root, folder } = cloned();
   await pawl("trust");

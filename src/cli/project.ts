@@ -1,11 +1,19 @@
 import type { Home } from "../setup/assemble.ts";
 import { loadProject, type Project, type ProjectQuery } from "../setup/project.ts";
+import { harmlessLine } from "../values/harmless.ts";
 import { type CommandLine, commandLineFor } from "./command-line.ts";
 import type { Context } from "./context.ts";
 
 /** The project that `--config` names, or else that of the working folder. */
-export function projectOf({ configFile }: Context, query: Partial<ProjectQuery> = {}): Promise<Project> {
-  return loadProject({ folder: process.cwd(), file: configFile, environment: process.env, ...query });
+export async function projectOf(context: Context, query: Partial<ProjectQuery> = {}): Promise<Project> {
+  const { configFile: file, output } = context;
+  const project = await loadProject({ folder: process.cwd(), file, environment: process.env, ...query });
+  // A command that asks for acceptance itself has its own way to tell.
+  if (project.unaccepted && !query.onlyAccepted) {
+    output.note(harmlessLine(`Left out ${project.unaccepted}, which you have not accepted. Read it, and then:`));
+    output.note(`  ${harmlessLine(trustCommand(project, context))}`);
+  }
+  return project;
 }
 
 export function homeOf(project: Project, { script }: Context): Home & { commandLine: CommandLine } {

@@ -46,6 +46,11 @@ export async function diagnose(request: DoctorRequest): Promise<Diagnosis> {
     const project = await loadProject({ folder, file, environment });
     found.files = project.files;
     found.home = project.home;
+    if (project.unaccepted) {
+      const message = `${project.unaccepted} is left out, because you have not accepted it as it now stands.`;
+      const fix = 'Read it, and accept it with "pawl trust" in its folder.';
+      found.findings.push({ check: stage, level: "warning", message, fix });
+    }
     stage = "state";
     await withProbes(project, own, async (probes, runtime) => {
       stage = connectorsCheck.name;
