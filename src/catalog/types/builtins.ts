@@ -26,7 +26,7 @@ declare const codemode: {
   }>;
   /** Declarations for "connector", "connector.tool", "connector#Type" or "snippet:NAME"; the text of "skill:NAME". */
   describe(path: string, options?: { maxLength?: number }): Promise<{ path: string; text: string; omitted: string[] }>;
-  /** Runs fn once and records its value, which is reused after a pause. */
+  /** Names a part of the program and records its value. A pause does not repeat its calls. */
   step<T>(name: string, fn: () => T): Promise<Awaited<T>>;
   /** Runs a saved snippet. */
   run(snippet: string, input?: unknown): Promise<any>;
