@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const patience = { testTimeout: 60_000, hookTimeout: 60_000 };
+/** These only catch a hang, so they leave room for a slow machine; a hook may install a peer. */
+const patience = { testTimeout: 180_000, hookTimeout: 900_000 };
 
 export default defineConfig({
   test: {

@@ -90,7 +90,7 @@ describe("after kill -9", () => {
     }
     expect(kills).toBeGreaterThan(0);
     expect(ledger()).toEqual(Array.from({ length: 100 }, (_, n) => String(n)));
-  }, 180_000);
+  });
 });
 
 test("an owner frozen by SIGSTOP loses its lease, and once woken writes and sends nothing", async () => {

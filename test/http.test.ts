@@ -24,7 +24,7 @@ test("a plain client starts a run, sees it pause, approves it and reads the resu
 });
 
 test("a start answers while the program still runs, and values that JSON lacks arrive readable", async () => {
-  const { json } = await serve();
+  const { json } = await serve(servedProject({ serve: { drainMs: 0 } }));
   expect((await json("POST /v1/executions", TOKEN, { code: "await bank.wait()" })).body.status).toBe("running");
   const { body } = await json("POST /v1/executions?wait=60", TOKEN, { code: "return [1n, new Set([2])]" });
   expect(body.result).toEqual(["1", [2]]);

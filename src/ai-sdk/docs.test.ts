@@ -16,7 +16,7 @@ export const model = new MockLanguageModelV3({
   }),
 });`;
 
-test("the manual's example asks in one process and carries on in another", { timeout: 60_000 }, async () => {
+test("the manual's example asks in one process and carries on in another", async () => {
   const { folder, env, write } = createProject(null);
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(CHECKOUT, join(folder, "node_modules/pawl"));

@@ -50,7 +50,7 @@ test("an abandoned execution expires, but no live one and none with an unknown o
   await Promise.all([leaving.close(), abandoned]);
   const unknown = [await runtime.run("await t.lost()"), await runtime.cancel((await runtime.run("await t.lost()")).id)];
   const live = runtime.run("await t.slow()");
-  await vi.waitFor(async () => expect(await runtime.list()).toHaveLength(4));
+  await vi.waitFor(async () => expect(await runtime.list()).toHaveLength(4), 30_000);
   pass(100);
   const report = await runtime.prune();
   expect([report.expired.length, report.pruned]).toEqual([1, []]);
@@ -81,7 +81,7 @@ test("housekeeping comes by itself after a run", async () => {
   await new Promise(setImmediate);
   pass(31);
   const { id } = await runtime.run("return 2");
-  await vi.waitFor(async () => expect(await runtime.list()).toMatchObject([{ id }]));
+  await vi.waitFor(async () => expect(await runtime.list()).toMatchObject([{ id }]), 30_000);
 });
 
 test("list filters by status, principal and time, and pages", async () => {

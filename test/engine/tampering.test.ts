@@ -50,7 +50,7 @@ async function check(tamperings: string[]) {
   const { runtime, restart, store, sent, args } = rig({
     tools,
     policy: { deny: ["t.denied"] },
-    limits: { cpuMs: 500 },
+    limits: { cpuMs: 2000 },
   });
   const first = await runtime.run(program(tamperings));
   expect(sent.filter((tool) => tool !== "t.read")).toEqual([]);

@@ -9,7 +9,7 @@ const HERE = join(import.meta.dirname, "acpx");
 const NODE = join(HERE, "node_modules/node/bin/node");
 const ACPX = join(HERE, "node_modules/acpx/dist/cli.js");
 
-beforeAll(() => installPeers(HERE), 300_000);
+beforeAll(() => installPeers(HERE));
 
 async function turn(permissions: string, lastWords: string) {
   const project = await agentProject([TRANSFER, lastWords]);

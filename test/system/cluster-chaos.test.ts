@@ -125,7 +125,7 @@ test(`no effect of ${RUNS} runs is repeated or hidden, while workers and Postgre
   await Promise.all(unknown.map(([run, execution]) => mend(run, execution)));
   expect(effects().sort()).toEqual(plans.flatMap(({ run }) => [1, 2, 3].map((step) => `${run} ${step}`)).sort());
   console.info(`${unknown.length} of ${RUNS} runs had an unknown outcome.`);
-}, 600_000);
+}, 900_000);
 
 test.each([
   ["a write", 'await bank.note({ run: "r", step: 1, hold: "first" });', "paused", [1]],

@@ -5,7 +5,7 @@ import { type Postgres, startPostgres } from "../support/postgres.ts";
 let postgres: Postgres;
 beforeAll(async () => {
   postgres = await startPostgres({ max_connections: 12 });
-}, 60_000);
+});
 afterAll(() => postgres?.stop());
 
 async function open() {
@@ -20,7 +20,7 @@ test("callers who name many queues do not use up the database's connections", as
   const names = Array.from({ length: 70 }, (_, n) => `q${n}`);
   await Promise.all(names.map((name) => add(name)));
   for (const name of names) expect((await queues.counts(name)).waiting).toBe(1);
-}, 60_000);
+});
 
 test("a queue whose first connection failed works once the database is back", async () => {
   const { queues, add } = await open();
@@ -31,7 +31,7 @@ test("a queue whose first connection failed works once the database is back", as
   });
   await add("main");
   expect((await queues.counts("main")).waiting).toBe(1);
-}, 60_000);
+});
 
 test("a queue that was wiped is set up again after one failure", async () => {
   const { url, queues, add } = await open();
@@ -40,4 +40,4 @@ test("a queue that was wiped is set up again after one failure", async () => {
   await expect(add("other")).rejects.toMatchObject({ code: "queue_unavailable" });
   await Promise.all([add("main"), add("other")]);
   expect((await queues.counts("main")).waiting).toBe(1);
-}, 60_000);
+});

@@ -34,7 +34,7 @@ async function startRedis() {
   };
 }
 
-describe.each(["PostgreSQL", "Redis"])("with the queue in %s", { timeout: 180_000 }, (backend) => {
+describe.each(["PostgreSQL", "Redis"])("with the queue in %s", (backend) => {
   async function setUp(leaseMs: number) {
     const redis = backend === "Redis" ? await startRedis() : undefined;
     const fleet = await cluster({ leaseMs, ...(redis && { queue: { url: redis.url } }) });
@@ -97,7 +97,7 @@ test("on SIGTERM a worker awaits its write, and another carries on with nothing 
   const next = await fleet.worker();
   expect((await rested(server, id)).result).toEqual([leaving.process.pid, next.process.pid]);
   expect(fleet.ledger()).toHaveLength(1);
-}, 180_000);
+});
 
 test("a worker is unhealthy while PostgreSQL is down, and works again once it is back", async () => {
   const fleet = await cluster();
@@ -107,7 +107,7 @@ test("a worker is unhealthy while PostgreSQL is down, and works again once it is
   expect([health.status, await health.json()]).toEqual([503, { status: "unavailable", failing: ["store", "queue"] }]);
   expect((await rested(server, (await ask(server, "", { code: "return 1;" })).id)).result).toBe(1);
   expect(worker.stderr()).not.toContain(fleet.postgres.password);
-}, 180_000);
+});
 
 test("the library hands off only with `queue` set, and a server with it works as well as serves", async () => {
   const fleet = await cluster({ queue: {} });
@@ -122,7 +122,7 @@ test("the library hands off only with `queue` set, and a server with it works as
   expect(await whoRuns({ queue: {} })).toBe(server.process.pid);
   server.process.kill("SIGTERM");
   expect(await server.exited).toBe(0);
-}, 180_000);
+});
 
 test("the worker that drives a run sends its webhooks", async () => {
   const heard: unknown[] = [];
@@ -140,7 +140,7 @@ test("the worker that drives a run sends its webhooks", async () => {
   await ask(server, `/${id}/approve`, {});
   await until(async () => (await worker.metric('pawl_webhooks_total{outcome="delivered"}')) === 2);
   expect(heard).toMatchObject([{ type: "execution.paused" }, { type: "execution.ended", data: { id } }]);
-}, 180_000);
+});
 
 test("a worker that Redis refuses says so, without the password", async () => {
   const { url } = await startRedis();
@@ -148,4 +148,4 @@ test("a worker that Redis refuses says so, without the password", async () => {
   const refusal = await fleet.worker().catch(String);
   expect(refusal).not.toContain("not-the-password");
   expect(refusal).toContain("WRONGPASS");
-}, 180_000);
+});

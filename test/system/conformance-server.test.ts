@@ -47,4 +47,4 @@ test("the server scenarios that apply pass at both revisions", async () => {
     { applied: 15, faults: [] },
     { applied: 12, faults: [] },
   ]);
-}, 120_000);
+});

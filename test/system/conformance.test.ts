@@ -19,6 +19,7 @@ buildSync({
   bundle: true,
   format: "esm",
   platform: "node",
+  loader: { ".sh": "text" },
   banner: { js: 'import { createRequire as from } from "node:module"; const require = from(import.meta.url);' },
 });
 

@@ -43,7 +43,7 @@ test("a failed execution is repaired, saved as a snippet and rolled back, and a 
   await visit("executions");
   await page.getByLabel("Status").selectOption("Cancelled");
   await expect
-    .poll(() => page.locator(".execution .badge").allTextContents(), { timeout: 10_000 })
+    .poll(() => page.locator(".execution .badge").allTextContents(), { timeout: 60_000 })
     .toEqual(["Cancelled"]);
 });
 

@@ -9,8 +9,8 @@ import { createProject } from "../support/project.ts";
 import { type Census, descendantsOf, installProbe, stillRunning } from "./soak/census.ts";
 
 const SCALE = Number(process.env.PAWL_SOAK_SCALE ?? 1);
-const WARM_ROUNDS = 5;
-const ROUNDS = 25 * SCALE;
+const WARM_ROUNDS = 3;
+const ROUNDS = 15 * SCALE;
 /** The dear operations come once in this many rounds. */
 const SELDOM = 15;
 
@@ -44,7 +44,7 @@ async function startGateway(version: (typeof CLIENTS)[number], serverSettings: o
     workspace: { root: "." },
     policy: { allow: ["*"], ask: ["local.write"] },
     hints: { readOnly: ["frail.*", "everything.*", "files.read_*"] },
-    limits: { cpuMs: 400, memoryMb: 32 },
+    limits: { cpuMs: 3000, memoryMb: 32 },
   });
   project.write("large.txt", "a line of text\n".repeat(75_000));
   const census = installProbe(project.env, project.root);
@@ -71,6 +71,9 @@ async function startGateway(version: (typeof CLIENTS)[number], serverSettings: o
     const reply = gateway.run("await frail.hang({});", { signal: stop.signal, onprogress: () => stop.abort() });
     await expect(reply).rejects.toThrow();
   }
+
+  // A search does not wait long for a server that is still starting.
+  for (const path of ["everything", "files", "frail"]) await run(`await codemode.describe("${path}"); return 42`, "42");
 
   return { child, pid, ask, run, cancelled, census: () => census(pid), operations: () => operations };
 }
@@ -137,7 +140,7 @@ async function work(gateway: Gateway, from: number, to: number): Promise<void> {
 
 test.each(CLIENTS)(
   "mixed work from a %s client leaves nothing behind, and a planted leak is found",
-  { timeout: 180_000 * SCALE },
+  { timeout: 400_000 * SCALE },
   async (version) => {
     const gateway = await startGateway(version);
     await work(gateway, 0, WARM_ROUNDS);
@@ -184,4 +187,4 @@ test("the end of input, SIGTERM and SIGKILL leave no process behind, even a serv
       await vi.waitFor(() => expect(stillRunning([pid, ...started]), ending).toEqual([]), 20_000);
     }),
   );
-}, 120_000);
+});

@@ -10,7 +10,7 @@ import { createRuntime } from "../../src/index.ts";
 const HERE = join(import.meta.dirname, "incur");
 const NODE = join(HERE, "node_modules/node/bin/node");
 
-beforeAll(() => installPeers(HERE), 300_000);
+beforeAll(() => installPeers(HERE));
 
 function program(env: Record<string, string> = {}) {
   const folder = mkdtempSync(join(tmpdir(), "pawl-incur-"));

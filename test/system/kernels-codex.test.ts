@@ -12,7 +12,7 @@ let server: Awaited<ReturnType<typeof startListener>>;
 
 beforeAll(async () => {
   server = await startListener(installCodex(), ["exec-server", "--listen", "ws://127.0.0.1:0"], codexVariables(home));
-}, 300_000);
+});
 afterAll(async () => {
   await server.stop();
   rmSync(home, { recursive: true });

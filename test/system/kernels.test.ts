@@ -14,7 +14,7 @@ const BUN = join(HERE, "node_modules/.bin/bun");
 /** A Python that has matplotlib. Debian's package is for this one. */
 const PLOTTING = process.env.PAWL_TEST_PYTHON ?? "/usr/bin/python3";
 
-beforeAll(() => installPeers(HERE), 300_000);
+beforeAll(() => installPeers(HERE));
 
 describe("Bun", () => {
   javaScriptSuite(local, BUN);

@@ -12,7 +12,7 @@ import { installPeers } from "../../bench/peers.mjs";
 import { startChild } from "../support/child.ts";
 import { CHECKOUT, scratchFolder, writeFile } from "../support/project.ts";
 
-const INSTALL_MS = 600_000;
+const INSTALL_MS = 900_000;
 const HERE = join(import.meta.dirname, "package");
 
 const CONSUMER = `

@@ -58,7 +58,10 @@ describe.each(["legacy", "modern"])("with a %s server", (era) => {
     server.intercept = (_, response) => void response.setHeader("connection", "close");
     await connector.list(ANYONE);
     await server.close();
-    await vi.waitFor(() => expect(call("write")).rejects.toMatchObject({ code: "connector_down", outcome: "failed" }));
+    await vi.waitFor(
+      () => expect(call("write")).rejects.toMatchObject({ code: "connector_down", outcome: "failed" }),
+      30_000,
+    );
     await expect(closing(createMcpConnector("t", { url: server.url })).list(ANYONE)).rejects.toThrow("ECONNREFUSED");
   });
 

@@ -50,7 +50,7 @@ export async function openConsole(config: object = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, reducedMotion: "reduce" });
   const page = await context.newPage();
   const faults: string[] = [];
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => faults.push(String(error)));
   page.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => new URL(request.url()).origin === link.origin || faults.push(request.url()));

@@ -62,7 +62,7 @@ export function installProbe(env: NodeJS.ProcessEnv, folder: string): (pid: numb
     rmSync(file, { force: true });
     process.kill(pid, "SIGUSR2");
     return {
-      ...JSON.parse(await vi.waitFor(() => readFileSync(file, "utf8"), 60_000)),
+      ...JSON.parse(await vi.waitFor(() => readFileSync(file, "utf8"), 180_000)),
       descriptors: readdirSync(`/proc/${pid}/fd`).length,
       threads: readdirSync(`/proc/${pid}/task`).length,
       descendants: descendantsOf(pid).length,

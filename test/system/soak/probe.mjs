@@ -1,5 +1,5 @@
 // Preloaded into the process that is soaked. At each SIGUSR2 it writes a `Census` (see census.ts) to $SOAK_CENSUS.
-import { once } from "node:events";
+import { on } from "node:events";
 import { renameSync, writeFileSync } from "node:fs";
 import { Session } from "node:inspector/promises";
 import { isMainThread } from "node:worker_threads";
@@ -18,9 +18,12 @@ async function takeCensus() {
   session.connect();
   const here = (method, params) => session.post(method, params);
   const there = (sessionId) => async (method, params) => {
-    const answered = once(session, "NodeWorker.receivedMessageFromWorker");
+    const messages = on(session, "NodeWorker.receivedMessageFromWorker");
     await here("NodeWorker.sendMessageToWorker", { sessionId, message: JSON.stringify({ id: 1, method, params }) });
-    return JSON.parse((await answered)[0].params.message).result;
+    for await (const [{ params: heard }] of messages) {
+      const { id, result } = JSON.parse(heard.message);
+      if (heard.sessionId === sessionId && id === 1) return result;
+    }
   };
   const workers = [];
   session.on("NodeWorker.attachedToWorker", ({ params }) => workers.push(there(params.sessionId)));
