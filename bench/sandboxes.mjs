@@ -80,7 +80,8 @@ export async function compareWithPeer(context, tools, programs) {
   for (const { name, source, expected, rounds, target, goal } of programs) {
     const times = await measure(
       { pawl: { run: () => pawl(source), expected }, peer: { run: () => peer(source), expected } },
-      { rounds, warmUp: Math.ceil(rounds / 5) },
+      // V8 takes about ten runs to optimize the engine, for both.
+      { rounds, warmUp: Math.ceil(rounds / 2) },
     );
     rows.push({ name, ms: times.pawl, against: "run", againstMs: times.peer, target, goal });
   }

@@ -22,7 +22,7 @@ export default (context) =>
       name: "1,000 sequential reads",
       source: `return await (${sequential})(t);`,
       expected,
-      rounds: 11,
+      rounds: 21,
       target: 0.45,
       goal: 0.3,
     },
@@ -30,7 +30,7 @@ export default (context) =>
       name: "1,000 reads under Promise.all",
       source: `return await (${together})(t);`,
       expected,
-      rounds: 11,
+      rounds: 21,
       goal: 0.2,
     },
   ]);

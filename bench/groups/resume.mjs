@@ -19,7 +19,7 @@ export default async (context) => {
       live: { run: async () => (await start()).status, expected: "paused" },
       resume: { prepare: start, run: async ({ id }) => (await runtime.approve(id)).result, expected: 999_000 },
     },
-    { rounds: 11, warmUp: 3 },
+    { rounds: 21, warmUp: 10 },
   );
   return [{ name: "resume after 1,000 calls", ms: resume, against: "Pawl's live run", againstMs: live, goal: 0.3 }];
 };

@@ -4,6 +4,8 @@ import { measure } from "../measure.mjs";
 import { openPawl } from "../sandboxes.mjs";
 
 const CALLS = 1000;
+/** About what a program takes between two writes. */
+const GAP_MS = 0.25;
 
 async function callInTurn(tool, calls) {
   let sum = 0;
@@ -28,13 +30,19 @@ export default async (context) => {
       return { sum, called };
     },
   });
-  const { reads, writes, bare } = await measure(
-    { reads: calling("read"), writes: calling("write"), bare: bareCommits(context, CALLS) },
-    { rounds: 9, warmUp: 2 },
+  const { reads, writes, bare, spaced } = await measure(
+    {
+      reads: calling("read"),
+      writes: calling("write"),
+      bare: bareCommits(context, CALLS),
+      spaced: bareCommits(context, CALLS, GAP_MS),
+    },
+    { rounds: 15, warmUp: 5 },
   );
   const baseline = { against: "1,000 bare SQLite commits", againstMs: bare };
   return [
     { name: "1,000 durable writes", ms: writes, ...baseline },
     { name: "the same, beyond 1,000 reads", ms: writes - reads, ...baseline, target: 2.5, goal: 1.5 },
+    { name: `bare commits ${GAP_MS} ms apart, less the gaps`, ms: spaced - CALLS * GAP_MS, ...baseline },
   ];
 };
