@@ -29,6 +29,19 @@ export class Heap {
     this.#scratch = this.#engine.wasm_malloc(TEXT_AT + TEXT_BYTES);
   }
 
+  /** The memory's size, used or not. */
+  get size(): number {
+    return this.#bytes.length;
+  }
+
+  /**
+   * Grows the memory in one step, if need be, so that `bytes` are free. The allocator would take many small steps, and
+   * once the memory is large V8 collects all its garbage at each. Pages cost nothing until they are used.
+   */
+  reserve(bytes: number): void {
+    if (bytes >= 1) this.#engine.wasm_free(this.#engine.wasm_malloc(Math.floor(bytes)));
+  }
+
   /** Runs no code of the program's. */
   readonly toPlain = (handle: JSValueHandle): Plain => {
     if (this.#engine.qjs_is_string(handle.ptr)) return this.#read(handle);

@@ -24,6 +24,10 @@ export interface Tenant {
 }
 
 const WASM_PAGE = 65536;
+const GROW_AHEAD_FROM = 8 * 1024 * 1024;
+/** Shares of the limit. Growing ahead stops short of what counts as full. */
+const GROW_AHEAD_TO = 0.85;
+const FULL = 0.9;
 
 /** One WebAssembly instance of QuickJS, holding the image. */
 export class Machine {
@@ -36,6 +40,8 @@ export class Machine {
   #guest = new Map<keyof GuestCalls, JSValueHandle>();
   /** The engine copies what a host call returns, and the original can be freed only after that. */
   #lastReturned: JSValueHandle | undefined;
+  #limit = 0;
+  #sizeSeen = 0;
 
   static async create(blueprint: Blueprint): Promise<Machine> {
     let machine: Machine | undefined;
@@ -46,6 +52,7 @@ export class Machine {
       wasm: blueprint.wasm,
       interruptHandler(): boolean {
         machine?.tenant?.poll();
+        machine?.growAhead();
         return false;
       },
       onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, handled: boolean) =>
@@ -92,7 +99,22 @@ export class Machine {
   }
 
   limitMemory(bytes: number): void {
+    this.#limit = bytes;
     this.vm._getExports().qjs_set_memory_limit(bytes);
+  }
+
+  /** Whether the program's own use has brought the memory near its limit. */
+  get isFull(): boolean {
+    return this.#heap.size > this.#limit * FULL;
+  }
+
+  /** Makes room for `bytes` more. If the memory has grown by itself since the last call, it makes some in any case. */
+  growAhead(bytes = 0): void {
+    const { size } = this.#heap;
+    const grown = size > this.#sizeSeen && size > GROW_AHEAD_FROM;
+    if (bytes === 0 && !grown) return;
+    this.#heap.reserve(Math.min(Math.max(bytes, grown ? size / 2 : 0), this.#limit * GROW_AHEAD_TO - size));
+    this.#sizeSeen = this.#heap.size;
   }
 
   /** Calls a function of the VM's with the global `input`. */

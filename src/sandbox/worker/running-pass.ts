@@ -152,8 +152,10 @@ export class RunningPass implements Tenant {
   #expect(value: string): void {
     if (value.length < 64 * 1024) return;
     const { vm } = this.machine;
-    const wanted = Math.min(vm.getAllocatedSize() + value.length * 12, this.#memoryBytes / 2);
+    const decodedBytes = value.length * 12;
+    const wanted = Math.min(vm.getAllocatedSize() + decodedBytes, this.#memoryBytes / 2);
     if (wanted > vm.gcThreshold) vm.gcThreshold = wanted;
+    this.machine.growAhead(value.length < MIB ? 0 : decodedBytes);
   }
 
   #turn(start: () => void): QuietTurn {
@@ -220,8 +222,7 @@ export class RunningPass implements Tenant {
 
   #explain(thrown: JSValueHandle): Failure {
     // With no room left even for an error, the engine throws null.
-    const isFull = this.machine.vm._getExports().memory.buffer.byteLength > this.#memoryBytes * 0.9;
-    if (thrown.isNull && isFull) return memoryFailure(this.#spec.limits.memoryMb);
+    if (thrown.isNull && this.machine.isFull) return memoryFailure(this.#spec.limits.memoryMb);
     return explain(this.#describe(thrown), this.#spec);
   }
 
