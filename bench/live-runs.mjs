@@ -16,8 +16,8 @@ process.on("message", async (message) => {
   if (message === "release") {
     for (const resolve of waiting.splice(0)) resolve(1);
     process.send(await Promise.all(runs.splice(0)));
-    return;
   }
+  if (typeof message !== "number") return;
   // One at a time: a hundred of the peer's threads that start together starve a small machine.
   while (runs.length < message) {
     await new Promise((resolve) => {
