@@ -26,6 +26,7 @@ describe("each form runs once and gives its value", () => {
     "Code:\n```js\nreturn hit()\n```",
     "Sure.\n```js\nreturn hit()\n```",
     "/* Such as\n```js\nreturn 1\n```\n*/ return hit()",
+    "Code:\n````js\n/* Such as\n```\n1\n```\n*/ return hit()\n````",
     "// The plan\nasync function\n() { return hit() }",
     "const n = await 7\nasync function go() { return hit(n) }\nexport { go as default }",
     "function pick(main) { return hit(main) }\nfunction main() { return pick(7) }",
@@ -100,6 +101,8 @@ test.each([
   ["1\n}); (function () {", 2],
   ["\nimport fs from 'node:fs'", 2],
   ["\nexport * from 'x'", 2],
+  ["```js\nawait hit()\n```\nOutput:\n```\n7\n```", 3],
+  ["Here (untested):\n```ts\nconst a: 7 = hit();\n```\nThen:\n```\nhit()\n```", 4],
   ["namespace N {\n  export const a = 1\n}\nN.a", 2],
 ])("%j is a syntax error on line %i", (source, line) => {
   expect(() => normalize(source)).toThrow(expect.objectContaining({ code: "syntax", line }));

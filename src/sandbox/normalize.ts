@@ -76,20 +76,45 @@ export function linesOf(source: string): string[] {
 function parseProgram(lines: string[]): Parsed {
   const fences = lines.flatMap((line, index) => (FENCE.test(line) ? [index] : []));
   const [open = 0, close = lines.length] = fences.length > 1 ? [fences[0], fences.at(-1)] : fences;
-  const fenced = (): string[] => lines.map((line, index) => (index > open && index < close ? line : ""));
+  const fenced = (): Parsed =>
+    parseOneBlock(
+      lines.map((line, index) => (index > open && index < close ? line : "")),
+      fences.slice(1, -1),
+    );
   const first = lines.findIndex((line) => line.trim() !== "");
   // A fence is also valid JavaScript (tagged templates), even after "Code:", so it has to be looked for first.
   const followsWords = fences.length > 1 && !MAY_BE_CODE.test(lines.slice(0, open).join("\n"));
-  if (fences[0] === first || followsWords) return parseEitherLanguage(fenced());
+  if (fences[0] === first || followsWords) return fenced();
   const oneLine = /^\s*```(?:(?:js|javascript|ts|typescript) )?(.*)```$/s.exec(lines.join("\n").trimEnd());
   if (oneLine?.[1]) return parseEitherLanguage([...lines.slice(0, first), ...oneLine[1].split("\n")]);
   try {
     return parseEitherLanguage(lines);
   } catch (error) {
     const hasProse = fences.length > 1 && error instanceof ProgramSyntaxError && (error.line ?? 0) <= open;
-    if (hasProse) return parseEitherLanguage(fenced());
+    if (hasProse) return fenced();
     throw error;
   }
+}
+
+/**
+ * A fence within the block may stand in a comment. Any other parts two blocks, and would be read as tagged templates:
+ * the first block would run, effects and all, and then throw.
+ */
+function parseOneBlock(lines: string[], innerFences: readonly number[]): Parsed {
+  const parsed = parseEitherLanguage(lines);
+  if (innerFences.length === 0) return parsed;
+  const starts: number[] = [];
+  walk(parsed.tree, (node) => {
+    if (node.type === "TemplateLiteral" && parsed.code.startsWith("```", node.start)) starts.push(node.start);
+    return true;
+  });
+  if (starts.length === 0) return parsed;
+  const first = starts.reduce((a, b) => Math.min(a, b));
+  throw new ProgramSyntaxError(
+    "The program has more than one block of code.",
+    lineAt(parsed.code, first),
+    "Send only the code, in one block.",
+  );
 }
 
 function parseEitherLanguage(lines: string[]): Parsed {
