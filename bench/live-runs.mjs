@@ -4,27 +4,20 @@ import { openPawl, openPeer } from "./sandboxes.mjs";
 
 const [contender, folder] = process.argv.slice(2);
 const waiting = [];
-const runs = [];
-let held = () => {};
+let runs = [];
 
-const hold = () => new Promise((resolve) => held(waiting.push(resolve)));
+const hold = () =>
+  new Promise((resolve) => {
+    if (waiting.push(resolve) === runs.length) process.send("held");
+  });
 const tools = { hold: { readOnly: true, run: hold } };
 if (contender === "peer") (await import("run")).setMaxWorkers(1000);
 const sandbox = await (contender === "peer" ? openPeer(tools) : openPawl({ folder, defer() {} }, tools));
 
 process.on("message", async (message) => {
-  if (message === "release") {
-    for (const resolve of waiting.splice(0)) resolve(1);
-    process.send(await Promise.all(runs.splice(0)));
-  }
-  if (typeof message !== "number") return;
-  // One at a time: a hundred of the peer's threads that start together starve a small machine.
-  while (runs.length < message) {
-    await new Promise((resolve) => {
-      held = resolve;
-      runs.push(sandbox("return await t.hold();"));
-    });
-  }
-  process.send("held");
+  if (typeof message === "number") runs = Array.from({ length: message }, () => sandbox("return await t.hold();"));
+  if (message !== "release") return;
+  for (const resolve of waiting.splice(0)) resolve(1);
+  process.send(await Promise.all(runs));
 });
 console.log("ready");

@@ -42,7 +42,7 @@ export async function openPeer(tools) {
   const { run } = await import("run");
   const hostFunctions = { t: Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, tool.run])) };
   const limits = {
-    timeoutMs: 600_000,
+    timeoutMs: 120_000,
     memoryLimitBytes: 256 * 2 ** 20,
     maxBridgeRequests: 100_000,
     maxInFlightBridgeRequests: 1000,
