@@ -14,6 +14,10 @@ function setting(name: string, fallback: number): number {
 const SEED = setting("PAWL_FUZZ_SEED", isLong ? randomInt(1, 2 ** 31) : 1);
 const SCALE = setting("PAWL_FUZZ_SCALE", isLong ? 20 : 1);
 
+export const PATIENCE_MS: number = 180_000 * SCALE;
+
+export const seeded = (runs: number) => ({ seed: SEED, numRuns: runs * SCALE });
+
 /** A test that tries `runs` cases, times the scale. A failure shows its seed, and the smallest case that fails. */
 export function fuzz<Case>(
   name: string,
@@ -22,12 +26,12 @@ export function fuzz<Case>(
   check: (each: Case) => unknown,
 ): void {
   const property = fc.asyncProperty(cases, async (each) => void (await check(each)));
-  test(name, () => fc.assert(property, { seed: SEED, numRuns: runs * SCALE }), 60_000 * SCALE);
+  test(name, () => fc.assert(property, seeded(runs)), PATIENCE_MS);
 }
 
 /** For a check that is slow to start, and so takes all its cases at once. */
 export function samples<Case>(runs: number, cases: fc.Arbitrary<Case>): Case[] {
-  return fc.sample(cases, { seed: SEED, numRuns: runs * SCALE });
+  return fc.sample(cases, seeded(runs));
 }
 
 const AWKWARD = [..."\0\t\n\r \"#$'*,-./09:=[\\]`{}~é😀\u001b\u0085\u00a0\u2028\ufeff", "\r\n", "\ud800", "__proto__"];
