@@ -95,7 +95,9 @@ test.each([
   "with no room for %s, the run stops clearly and later resumes without repeating an effect",
   async (_what, reads, code) => {
     const { pawl, json, folder, env, ledger } = createShop();
-    const program = `${orders("a")} ${reads} ${orders("b")} return "done"`;
+    // Or the order's outcome might ride with the commit that fails, and be unknown.
+    const flushed = "await new Promise((resolve) => setTimeout(resolve, 50));";
+    const program = `${orders("a")} ${flushed} ${reads} ${orders("b")} return "done"`;
     const args = [
       "-c",
       'ulimit -f 1000; exec "$@"',
@@ -120,5 +122,4 @@ test.each([
     expect(await pawl("resume", id)).toMatchObject({ status: 0, stdout: "done\n" });
     expect(ledger()).toEqual(["order a", "order b"]);
   },
-  60_000,
 );
