@@ -1,5 +1,6 @@
 // Tools that end or freeze their own process at a chosen moment, once. Their effects are lines in ledger.txt.
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 
 const beside = (name) => new URL(name, import.meta.url);
 const record = (line) => appendFileSync(beside("ledger.txt"), `${line}\n`);
@@ -12,7 +13,14 @@ function strikeOnce(signal) {
 }
 
 export default {
-  read: { readOnly: true, run: ({ signal }) => strikeOnce(signal) ?? "read" },
+  read: {
+    readOnly: true,
+    async run({ signal }) {
+      // A read starts before an earlier write's outcome is flushed. The flush's timer comes before this one.
+      await delay(50);
+      return strikeOnce(signal) ?? "read";
+    },
+  },
   pay: {
     run({ name, signal }) {
       record(name);
