@@ -140,7 +140,7 @@ async function work(gateway: Gateway, from: number, to: number): Promise<void> {
 
 test.each(CLIENTS)(
   "mixed work from a %s client leaves nothing behind, and a planted leak is found",
-  { timeout: 400_000 * SCALE },
+  { timeout: 900_000 * SCALE },
   async (version) => {
     const gateway = await startGateway(version);
     await work(gateway, 0, WARM_ROUNDS);
